@@ -1,7 +1,7 @@
 version: "2"
 sql:
   - engine: postgresql
-    schema: migrations
+    schema: [queries/schema.sql, migrations]
     queries: queries
     gen:
       go:

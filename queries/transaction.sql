@@ -1,0 +1,18 @@
+-- name: PinPlans :exec
+-- For the rest of the transaction, plans go through indexes and are made once. The queues swing between empty and huge
+-- faster than statistics follow, and a scan planned for the empty table would stall the full one.
+SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
+       set_config('enable_mergejoin', 'off', true), set_config('jit', 'off', true),
+       set_config('plan_cache_mode', 'force_generic_plan', true);
+
+-- name: InsistOnDurability :exec
+-- A 2xx means stored, also in a database that is set to commit asynchronously. Stronger settings are left alone.
+SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
+
+-- name: LimitTransaction :exec
+-- Bounds each statement of the transaction, and how long a frozen process can keep its locks.
+SELECT set_config('statement_timeout', sqlc.arg(statement_ms)::bigint::text, true),
+       set_config('idle_in_transaction_session_timeout', sqlc.arg(idle_ms)::bigint::text, true);
+
+-- name: Now :one
+SELECT now()::timestamptz;
