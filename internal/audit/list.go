@@ -1,0 +1,51 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/db"
+)
+
+// Logged is an entry as it was recorded.
+type Logged struct {
+	Entry
+	ID int64
+	At time.Time
+}
+
+// Filter selects entries. A zero field matches everything.
+type Filter struct {
+	EventID               int64
+	Target, Actor, Action string
+	Before                int64 // only entries with a lower id: the keyset cursor
+	Limit                 int32 // 100 when zero
+}
+
+// List returns the entries that match, newest first.
+func List(ctx context.Context, dbtx db.DBTX, f Filter) ([]Logged, error) {
+	rows, err := db.New(dbtx).ListAuditEntries(ctx, db.ListAuditEntriesParams{
+		EventID:  f.EventID,
+		Target:   storable(f.Target, maxName),
+		Actor:    storable(f.Actor, maxName),
+		Action:   storable(f.Action, maxName),
+		Before:   cmp.Or(f.Before, math.MaxInt64),
+		RowLimit: cmp.Or(f.Limit, 100),
+	})
+	if err != nil {
+		return nil, fmt.Errorf("list audit entries: %w", err)
+	}
+	entries := make([]Logged, len(rows))
+	for i, row := range rows {
+		entries[i] = Logged{ID: row.ID, At: row.At, Entry: Entry{
+			Actor: Actor{Name: row.Actor}, Action: row.Action, Target: row.Target, Reason: row.Reason, Detail: row.Detail,
+		}}
+		if row.EventID != nil {
+			entries[i].EventID = *row.EventID
+		}
+	}
+	return entries, nil
+}
