@@ -1,0 +1,100 @@
+package config
+
+import (
+	"encoding/base64"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/net/http/httpguts"
+)
+
+var functionPattern = regexp.MustCompile(`^[a-z_][a-z0-9_]{0,62}\.[a-z_][a-z0-9_]{0,62}$`)
+
+// reservedHeaders are set by each attempt, along with those that start with Hookledger-.
+var reservedHeaders = []string{
+	"Connection", "Content-Length", "Host", "Transfer-Encoding",
+	"Idempotency-Key", "Webhook-Id", "Webhook-Signature", "Webhook-Timestamp",
+}
+
+// Address says where the destination is, without the credentials or query of its URL.
+func (d *Destination) Address() string {
+	if u, ok := parseHTTP(d.URL); ok {
+		return u.Scheme + "://" + u.Host + u.EscapedPath()
+	}
+	return d.Function
+}
+
+// SecretFor returns the secret that signs source's events for d. Empty means unsigned.
+func (d *Destination) SecretFor(source *Source) string {
+	if d.Secret != "" || d.Signature != SignProvider {
+		return d.Secret
+	}
+	return source.SigningSecret()
+}
+
+// SigningSecret returns the first of the source's secrets that is not a public key, if any.
+func (s *Source) SigningSecret() string {
+	for _, secret := range s.Secrets {
+		if s.Provider != "standard" || !strings.HasPrefix(secret, "whpk_") {
+			return secret
+		}
+	}
+	return ""
+}
+
+func readDestination(name string, t *table) *Destination {
+	d := &Destination{
+		Name:        name,
+		URL:         t.secretURL("url"),
+		Function:    strings.ToLower(t.text("function")), // as PostgreSQL folds a name without quotes
+		Signature:   SignStandard,
+		Timeout:     t.age("timeout", 15*time.Second, time.Millisecond),
+		Concurrency: t.integer("concurrency", 64, 1, 10_000),
+		Rate:        t.amount("rate"),
+		Breaker:     t.integer("breaker", 20, 0, 1_000_000),
+		Headers:     http.Header{},
+	}
+	if t.has("function") && !t.has("url") {
+		if !functionPattern.MatchString(d.Function) {
+			t.fault("function", `%q should be a schema and a function, such as "billing.apply_subscription"`, d.Function)
+		}
+		t.refuse("is only for a destination with a url", "secret", "signature", "headers")
+		return d
+	}
+	t.require("url", "a destination needs a url or a function")
+	t.refuse("a destination has a url or a function, not both", "function")
+	note(t, "url", d.Address())
+
+	d.Signature = choice(t, "signature", SignStandard, SignStandard, SignProvider)
+	d.Secret = t.secret("secret")
+	if d.Secret != "" && d.Signature == SignStandard && !isStandardSecret(d.Secret) {
+		t.fault("secret", `should be whsec_ followed by base64; make one with: echo "whsec_$(openssl rand -base64 32)"`)
+	}
+	t.within("headers", func(t *table) { readHeaders(t, d.Headers) })
+	return d
+}
+
+// isStandardSecret is as strict as the libraries with which the application will verify.
+func isStandardSecret(secret string) bool {
+	encoded, prefixed := strings.CutPrefix(secret, "whsec_")
+	key, err := base64.StdEncoding.DecodeString(encoded)
+	return prefixed && err == nil && len(key) > 0
+}
+
+func readHeaders(t *table, headers http.Header) {
+	for _, key := range t.keys() {
+		name, value := http.CanonicalHeaderKey(key), t.secret(key)
+		switch {
+		case !httpguts.ValidHeaderFieldName(key):
+			t.fault(key, "is not a header name")
+		case slices.Contains(reservedHeaders, name), strings.HasPrefix(name, "Hookledger-"):
+			t.fault(key, "is set by Hookledger on each attempt")
+		case !httpguts.ValidHeaderFieldValue(value):
+			t.fault(key, "has a line break or another character that a header cannot carry")
+		}
+		headers.Set(name, value)
+	}
+}

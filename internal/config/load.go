@@ -1,0 +1,111 @@
+package config
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Fault is one thing wrong with a settings file.
+type Fault struct {
+	Key     string // dotted, as in sources.billing.secrets; or a line, for bad syntax
+	Problem string // never repeats a secret
+}
+
+// Faults is the error of a settings file that cannot be used: all that is wrong with it.
+type Faults []Fault
+
+func (f Faults) Error() string {
+	lines := make([]string, len(f))
+	for i, fault := range f {
+		lines[i] = fault.Key + ": " + fault.Problem
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Load reads and checks a settings file. Relative paths in it start from its folder.
+// The error wraps fs.ErrNotExist if there is no such file, and Faults if it is wrong.
+func Load(path string) (*Settings, error) {
+	text, err := os.ReadFile(path) //nolint:gosec // the operator chooses the file
+	if err != nil {
+		return nil, fmt.Errorf("read the settings: %w", err)
+	}
+	folder, err := filepath.Abs(filepath.Dir(path))
+	if err != nil {
+		return nil, fmt.Errorf("read the settings: %w", err)
+	}
+	settings, err := parse(text, surroundings{folder: folder, env: os.LookupEnv, file: readSecretFile})
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be used:\n%w", path, err)
+	}
+	return settings, nil
+}
+
+// Parse checks the text of a settings file. Its error is Faults.
+func Parse(text []byte) (*Settings, error) {
+	return parse(text, surroundings{env: os.LookupEnv, file: readSecretFile})
+}
+
+func parse(text []byte, around surroundings) (*Settings, error) {
+	values, err := decode(text)
+	if err != nil {
+		return nil, err
+	}
+	r := &reading{surroundings: around}
+	root := &table{reading: r, values: values}
+	s := &Settings{Sources: map[string]*Source{}, Destinations: map[string]*Destination{}, Routes: map[string]*Route{}}
+
+	root.within("server", func(t *table) { s.Server = readServer(t) })
+	forced := r.forcedMode()
+	root.each("sources", func(name string, t *table) { s.Sources[name] = readSource(name, t, forced) })
+	root.each("destinations", func(name string, t *table) { s.Destinations[name] = readDestination(name, t) })
+	root.each("routes", func(name string, t *table) { s.Routes[name] = readRoute(name, t, s) })
+	root.within("retention", func(t *table) { s.Retention = readRetention(t) })
+	root.within("alerts", func(t *table) {
+		s.Alerts = Alerts{URL: t.secretURL("url"), HeartbeatURL: t.secretURL("heartbeat_url")}
+	})
+	root.refuseUnknown()
+	if len(r.faults) > 0 {
+		return nil, r.faults
+	}
+
+	s.Warnings = append(r.warnings, warnings(s)...)
+	slices.Sort(r.meaning)
+	sum := sha256.Sum256([]byte(strings.Join(r.meaning, "\n")))
+	s.Hash = hex.EncodeToString(sum[:8])
+	return s, nil
+}
+
+// decode parses TOML into a tree and not a struct, because a decoder stops at the first
+// value of the wrong type and people should see every fault at once.
+func decode(text []byte) (map[string]any, error) {
+	var values map[string]any
+	err := toml.Unmarshal(asUTF8(text), &values)
+	if err == nil {
+		return values, nil
+	}
+	fault := Fault{Key: "syntax", Problem: strings.TrimPrefix(err.Error(), "toml: ")}
+	if at, ok := errors.AsType[*toml.DecodeError](err); ok { // its String would quote the line, secret and all
+		line, column := at.Position()
+		fault.Key = fmt.Sprintf("line %d, column %d", line, column)
+	}
+	return nil, Faults{fault}
+}
+
+// asUTF8 undoes what editors and shells do to a text file: byte order marks, UTF-16 and other line endings.
+func asUTF8(text []byte) []byte {
+	if decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text); err == nil {
+		text = decoded
+	}
+	return bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+}

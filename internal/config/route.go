@@ -1,0 +1,88 @@
+package config
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Takes reports whether events of this type go through the route.
+func (r *Route) Takes(eventType string) bool { return MatchType(r.Types, eventType) }
+
+// MatchType reports whether any of globs matches eventType; with no globs, every type
+// does. A * matches any text, dots and slashes included, and nothing else is special.
+func MatchType(globs []string, eventType string) bool {
+	return len(globs) == 0 || slices.ContainsFunc(globs, func(glob string) bool { return match(glob, eventType) })
+}
+
+func match(glob, text string) bool {
+	part, glob, starred := strings.Cut(glob, "*")
+	if !starred {
+		return part == text
+	}
+	text, ok := strings.CutPrefix(text, part)
+	for ok {
+		if part, glob, starred = strings.Cut(glob, "*"); !starred {
+			return strings.HasSuffix(text, part)
+		}
+		_, text, ok = strings.Cut(text, part)
+	}
+	return false
+}
+
+func readRoute(name string, t *table, s *Settings) *Route {
+	t.require("source", "name the source whose events take this route")
+	t.require("steps", `list the destinations in order, as in ["app"]`)
+	r := &Route{
+		Name:          name,
+		Source:        t.text("source"),
+		Types:         t.list("types"),
+		Steps:         t.list("steps"),
+		Retries:       readRetries(t),
+		SkipStale:     choice(t, "stale", "deliver", "deliver", "skip") == "skip",
+		WaitForCreate: t.age("wait_for_create", 0, 0),
+	}
+	if r.Types != nil && len(r.Types) == 0 {
+		t.fault("types", "is empty: leave it out to take every type")
+	}
+	if r.Steps != nil && len(r.Steps) == 0 {
+		t.fault("steps", "is empty: a route needs at least one destination")
+	}
+	source := s.Sources[r.Source]
+	if source != nil {
+		source.Routes = append(source.Routes, r)
+	} else if _, named := t.values["source"].(string); named {
+		t.fault("source", "there is no source %q%s", r.Source, Suggest(r.Source, slices.Sorted(maps.Keys(s.Sources))))
+	}
+	for i, step := range r.Steps {
+		switch d := s.Destinations[step]; {
+		case d == nil:
+			t.fault("steps", "there is no destination %q%s", step, Suggest(step, slices.Sorted(maps.Keys(s.Destinations))))
+		case slices.Contains(r.Steps[:i], step):
+			t.fault("steps", "%q is listed twice", step)
+		case d.Signature == SignProvider && source != nil && source.Sender != nil:
+			// Found now, this is a fault in the file; found later, it fails every attempt.
+			if err := source.Sender.Sign(http.Header{"Webhook-Id": {"trial"}}, nil, d.SecretFor(source), time.Time{}); err != nil {
+				t.fault("steps", "%q cannot sign as %s does: %v; set destinations.%[1]s.secret", step, source.Provider, err)
+			}
+		}
+	}
+	return r
+}
+
+func readRetries(t *table) []time.Duration {
+	texts, ok := t.rawList("retries")
+	if !ok {
+		texts = []string{"5s", "30s", "2m", "10m", "1h", "6h", "24h"}
+	}
+	retries := make([]time.Duration, len(texts))
+	for i, text := range texts {
+		var err error
+		if retries[i], err = ParseAge(text); err != nil {
+			t.fault("retries", "%v", err)
+		}
+	}
+	return note(t, "retries", retries)
+}

@@ -1,0 +1,143 @@
+package config
+
+import (
+	"net/http"
+	"net/netip"
+	"net/url"
+	"sync/atomic"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/provider"
+)
+
+// Settings is a checked settings file, with defaults filled in and secrets read.
+type Settings struct {
+	Server       Server
+	Sources      map[string]*Source
+	Destinations map[string]*Destination
+	Routes       map[string]*Route
+	Retention    Retention
+	Alerts       Alerts
+	// Hash is equal for files that mean the same. It covers where each secret comes
+	// from and never its value, so it can be stored and shown.
+	Hash string
+	// Warnings name, by key, what is allowed but probably not meant.
+	Warnings []string
+}
+
+// Server is the [server] table.
+type Server struct {
+	BaseURL        *url.URL // nil if unset; its path is Prefix
+	Prefix         string   // "" or a path such as "/ops/hooks"
+	ConsoleListen  string
+	MaxBody        int64
+	Lease          time.Duration
+	TrustedProxies []netip.Prefix
+}
+
+// Mode says what a source does with the events that it stores.
+type Mode string
+
+// The modes.
+const (
+	Enforce Mode = "enforce" // deliver each event once
+	Observe Mode = "observe" // deliver duplicates too
+	Record  Mode = "record"  // deliver nothing
+)
+
+// Ack says when a sender is answered.
+type Ack string
+
+// The moments at which a sender can be answered.
+const (
+	AckStored    Ack = "stored"
+	AckProcessed Ack = "processed"
+)
+
+// Source is one configured sender.
+type Source struct {
+	Name, Provider string
+	Sender         *provider.Sender
+	Secrets        []string
+	Mode           Mode
+	Ack            Ack
+	AckTimeout     time.Duration
+	DedupeWindow   time.Duration // zero: equal bytes are one event for ever
+	ReplayToken    string
+	API            *API     // nil if the source has none
+	Routes         []*Route // sorted by name
+	// KeyRule sums up what events are keyed on. When it changes, every known event looks new.
+	KeyRule      string
+	SearchFields []provider.Selector
+	OrderKeys    []string // more metadata keys that hold an order reference
+}
+
+// API says how to list a source's events at its provider.
+type API struct {
+	Key, URL        string // URL has no trailing slash
+	Types, Accounts []string
+	Hook            string
+	Reconcile       time.Duration // zero: off
+}
+
+// Signing says how a destination's calls are signed.
+type Signing string
+
+// The ways of signing.
+const (
+	SignStandard Signing = "standard"
+	SignProvider Signing = "provider"
+)
+
+// Destination is somewhere that work goes. Exactly one of URL and Function is set.
+type Destination struct {
+	Name     string
+	URL      string // may hold a credential: show Address instead
+	Function string // schema.name, both plain lower-case identifiers
+	Secret   string // may be empty: see SecretFor
+
+	Signature   Signing
+	Timeout     time.Duration
+	Concurrency int
+	Rate        float64 // calls a second; zero is unlimited
+	Breaker     int     // zero is off
+	Headers     http.Header
+}
+
+// Route says which events of a source go through which destinations.
+type Route struct {
+	Name, Source  string
+	Types, Steps  []string
+	Retries       []time.Duration
+	SkipStale     bool
+	WaitForCreate time.Duration
+}
+
+// Retention is the [retention] table.
+type Retention struct {
+	Bodies, Payments time.Duration
+	Archive          string // a folder, s3://bucket/prefix, or empty
+}
+
+// Alerts is the [alerts] table. Both URLs are secrets.
+type Alerts struct {
+	URL, HeartbeatURL string
+}
+
+// Live holds the settings in force. A reload swaps them, so call Load at each use.
+type Live struct {
+	current atomic.Pointer[Settings]
+}
+
+// NewLive returns a Live that holds s.
+func NewLive(s *Settings) *Live {
+	l := &Live{}
+	l.Store(s)
+	return l
+}
+
+// Load returns the settings in force.
+func (l *Live) Load() *Settings { return l.current.Load() }
+
+// Store puts s in force.
+func (l *Live) Store(s *Settings) { l.current.Store(s) }

@@ -1,0 +1,64 @@
+package provider
+
+import (
+	"cmp"
+	"net/http"
+	"time"
+
+	"github.com/tidwall/sjson"
+)
+
+// Draft describes a hand-made event.
+type Draft struct {
+	ID   string
+	Type string // by default, a common type of the provider's
+	Now  time.Time
+}
+
+func (d Draft) timestamp() string { return d.Now.UTC().Format(time.RFC3339) }
+
+// Sample returns a small event in the provider's shape, with the fields that the source's selectors name.
+func (s *Sender) Sample(d Draft) []byte {
+	d.Type = cmp.Or(d.Type, s.kind.example)
+	body := s.kind.sample(d)
+	s.fill(d, func(selector Selector, value string) {
+		if _, inHeader := selector.header(); inHeader {
+			return
+		}
+		if filled, err := sjson.Set(body, selector.path(), value); err == nil { // a path that is a query cannot be written
+			body = filled
+		}
+	})
+	return []byte(body)
+}
+
+// Label returns the headers with which the provider would identify d.
+func (s *Sender) Label(d Draft) http.Header {
+	d.Type = cmp.Or(d.Type, s.kind.example)
+	h := http.Header{}
+	if s.kind.label != nil {
+		s.kind.label(h, d)
+	}
+	s.fill(d, func(selector Selector, value string) {
+		if name, inHeader := selector.header(); inHeader {
+			h.Set(name, value)
+		}
+	})
+	return h
+}
+
+// fill gives each of the source's selectors a value. Where two name one place, the later wins.
+func (s *Sender) fill(d Draft, set func(Selector, string)) {
+	optional := func(selector Selector, value string) {
+		if selector != "" {
+			set(selector, value)
+		}
+	}
+	optional(s.spec.Tenant, "sample")
+	optional(s.spec.Entity, "sample")
+	for _, selector := range s.spec.EventID {
+		set(selector, d.ID)
+	}
+	optional(s.spec.Version, d.timestamp())
+	optional(s.spec.EventType, d.Type)
+}

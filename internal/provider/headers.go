@@ -1,0 +1,92 @@
+package provider
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+)
+
+// transportHeaders describe one connection, or the bytes on it, and not the event.
+var transportHeaders = []string{
+	"Connection", "Content-Encoding", "Content-Length", "Expect", "Keep-Alive", "Proxy-Connection",
+	"Te", "Trailer", "Transfer-Encoding", "Upgrade",
+}
+
+// secretWords mark a header as a credential or a signature. They go by word and not by
+// a list of names because proxies add credentials of their own.
+var secretWords = []string{
+	"signature", "hmac", "auth", "cookie", "token", "secret", "password", "credential",
+	"api-key", "api_key", "apikey", "access-key", "jwt", "oidc",
+}
+
+// StoredHeaders returns the headers to keep with a body: all but credentials,
+// signatures and those that describe the connection.
+func (s *Sender) StoredHeaders(h http.Header) http.Header {
+	return pick(h, func(name string) bool {
+		if s.identifies(name) {
+			return true
+		}
+		return !s.isSecret(name) && !slices.Contains(transportHeaders, name) &&
+			!httpguts.HeaderValuesContainsToken(h["Connection"], name)
+	})
+}
+
+// ForwardedHeaders returns the headers to send on with a body: its content type, the
+// provider's identity headers and those that selectors name.
+func (s *Sender) ForwardedHeaders(h http.Header) http.Header {
+	forwarded := pick(h, s.identifies)
+	for name, values := range forwarded {
+		// Pulled events bring headers that no HTTP parser has seen, and one that the
+		// client refuses to send would fail every attempt.
+		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(strings.Join(values, "")) {
+			delete(forwarded, name)
+		}
+	}
+	return forwarded
+}
+
+func pick(h http.Header, wanted func(name string) bool) http.Header {
+	picked := make(http.Header, len(h))
+	for name, values := range h {
+		if name = http.CanonicalHeaderKey(name); wanted(name) {
+			picked[name] = append(picked[name], values...)
+		}
+	}
+	return picked
+}
+
+func (s *Sender) identifies(name string) bool {
+	if name == "Content-Type" {
+		return true
+	}
+	if slices.Contains(s.selected, name) { // even with a word such as "token" in its name
+		return !s.isSignature(name) && name != "Authorization" && name != "X-Replay-Token"
+	}
+	for _, pattern := range s.kind.headers {
+		if prefix, open := strings.CutSuffix(pattern, "*"); name == pattern || open && strings.HasPrefix(name, prefix) {
+			return !s.isSecret(name)
+		}
+	}
+	return false
+}
+
+func (s *Sender) isSignature(name string) bool {
+	return strings.EqualFold(name, s.spec.Signature.Header) || strings.Contains(name, "Signature") || strings.Contains(name, "Hmac")
+}
+
+func (s *Sender) isSecret(name string) bool {
+	lower := strings.ToLower(name)
+	return s.isSignature(name) || slices.ContainsFunc(secretWords, func(word string) bool { return strings.Contains(lower, word) })
+}
+
+// firstHeader returns the value of the first of names that h has.
+func firstHeader(h http.Header, names ...string) string {
+	for _, name := range names {
+		if value := h.Get(name); value != "" {
+			return value
+		}
+	}
+	return ""
+}

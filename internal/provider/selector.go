@@ -1,0 +1,72 @@
+package provider
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"golang.org/x/net/http/httpguts"
+)
+
+// Selector names a value in a request: "header:X-Event", or "body:" and a gjson path
+// such as "body:order.id". A form's fields are read as the keys of an object.
+type Selector string
+
+// Check says what is wrong with the selector.
+func (s Selector) Check() error {
+	if name, ok := s.header(); ok {
+		if !httpguts.ValidHeaderFieldName(name) {
+			return fmt.Errorf("%q does not name a header", string(s))
+		}
+		return nil
+	}
+	path, ok := strings.CutPrefix(string(s), "body:")
+	if !ok {
+		return fmt.Errorf(`%q should start with "body:" or "header:", as in "body:order.id"`, string(s))
+	}
+	if path == "" || path != strings.TrimSpace(path) || strings.HasPrefix(path, "$.") || strings.HasSuffix(path, "]") {
+		return fmt.Errorf(`%q should have a dotted path, as in "body:order.id" or "body:items.0.sku"`, string(s))
+	}
+	return nil
+}
+
+// Values returns the storable text of what the selector names: one value, or each of an array's.
+func (s Selector) Values(h http.Header, body []byte) []string {
+	var values []string
+	keep := func(text string) {
+		if text != "" {
+			values = append(values, keepable(text))
+		}
+	}
+	if name, ok := s.header(); ok {
+		keep(h.Get(name))
+		return values
+	}
+	readDocument(h, body).get(s.path()).ForEach(func(key, value gjson.Result) bool {
+		if key.Type != gjson.String { // an object is not a value
+			keep(Text(value))
+		}
+		return true
+	})
+	return values
+}
+
+func (s Selector) header() (string, bool) { return strings.CutPrefix(string(s), "header:") }
+
+func (s Selector) path() string { return strings.TrimPrefix(string(s), "body:") }
+
+func (s Selector) read(h http.Header, doc document) string {
+	if name, ok := s.header(); ok {
+		return h.Get(name)
+	}
+	return doc.text(s.path())
+}
+
+// noID explains why the selector gave no event id.
+func (s Selector) noID(doc document) string {
+	if name, ok := s.header(); ok {
+		return noIDHeader(name)
+	}
+	return doc.noID(s.path())
+}
