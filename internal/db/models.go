@@ -16,3 +16,13 @@ type HookledgerAuditLog struct {
 	Detail  string
 	EventID *int64
 }
+
+type HookledgerUser struct {
+	ID             int64
+	Email          string
+	Role           string
+	PasswordHash   *string
+	CreatedAt      time.Time
+	LastSignedInAt *time.Time
+	DisabledAt     *time.Time
+}
