@@ -1,0 +1,137 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/hookledger/hookledger/internal/db"
+)
+
+const deadlockTries = 4
+
+// commit gives every claim of the batch a result or an error.
+func (l *Ledger) commit(ctx context.Context, pool *pgxpool.Pool, batch []*claim) {
+	var err error
+	for range deadlockTries {
+		if err = l.store(ctx, pool, batch); err == nil {
+			return
+		}
+		if batch = unanswered(batch); !db.IsDeadlock(err) {
+			break
+		}
+	}
+	// A value that the server refuses must not fail its neighbours, so halve the batch until it is alone.
+	if db.IsDataError(err) && len(batch) > 1 {
+		l.commit(ctx, pool, batch[:len(batch)/2])
+		l.commit(ctx, pool, batch[len(batch)/2:])
+		return
+	}
+	for _, c := range batch {
+		c.err = fmt.Errorf("claiming an event: %w", err)
+	}
+}
+
+// store inserts the batch's new events, and then records the rest as copies. That takes a second transaction because
+// a row that another process won is invisible to the statement that lost to it.
+func (l *Ledger) store(ctx context.Context, pool *pgxpool.Pool, batch []*claim) error {
+	if err := applyWindows(ctx, pool, batch); err != nil {
+		return err
+	}
+	if err := l.storeFirsts(ctx, pool, distinctKeys(batch)); err != nil {
+		return err
+	}
+	return l.storeCopies(ctx, pool, unanswered(batch))
+}
+
+func (l *Ledger) storeFirsts(ctx context.Context, pool *pgxpool.Pool, firsts []*claim) error {
+	var (
+		params = claimParams(firsts)
+		won    []db.ClaimEventsRow
+	)
+	err := db.Pipeline(ctx, pool, db.PinnedPlans(ctx), durably(ctx),
+		func(q *db.Queries) (err error) { won, err = q.ClaimEvents(ctx, params); return err })
+	if err != nil {
+		return err
+	}
+	for _, row := range won {
+		c := firsts[row.Position-1]
+		c.result = Claimed{ID: row.ID, Verdict: Accepted, Deliveries: len(c.routes)}
+		counts := Counts{Received: 1}
+		if c.routing == Unrouted {
+			counts.Unrouted = 1
+		}
+		l.Count(c.Source.Name, row.ReceivedAt, counts)
+	}
+	if len(won) > 0 {
+		l.announce(params.WorkDestinations)
+	}
+	return nil
+}
+
+func claimParams(firsts []*claim) db.ClaimEventsParams {
+	var p db.ClaimEventsParams
+	for i, c := range firsts {
+		id := c.Identity
+		p.Keys = append(p.Keys, c.key)
+		p.Backdates = append(p.Backdates, c.At)
+		p.Sources = append(p.Sources, c.Source.Name)
+		p.Tenants = append(p.Tenants, id.Tenant)
+		p.EventIds = append(p.EventIds, id.EventID)
+		p.Types = append(p.Types, id.Type)
+		p.Entities = append(p.Entities, id.Entity)
+		p.EntityTerms = append(p.EntityTerms, Term(id.Entity))
+		p.Versions = append(p.Versions, id.Version)
+		p.Versioned = append(p.Versioned, id.Versioned)
+		p.VersionIsTime = append(p.VersionIsTime, id.VersionIsTime)
+		p.Phases = append(p.Phases, int16(id.Phase))
+		p.Origins = append(p.Origins, string(c.Origin))
+		p.Routings = append(p.Routings, string(c.routing))
+		p.APIVersions = append(p.APIVersions, id.APIVersion)
+		p.Unreadable = append(p.Unreadable, id.Unreadable)
+		p.Hashes = append(p.Hashes, c.sha256[:])
+		p.Fingerprints = append(p.Fingerprints, c.fingerprint[:])
+		p.Trails = append(p.Trails, id.Trail)
+		p.Headers = append(p.Headers, c.headers)
+		p.Bodies = append(p.Bodies, c.Body)
+		for _, route := range c.routes {
+			p.WorkPositions = append(p.WorkPositions, int32(i+1))
+			p.WorkRoutes = append(p.WorkRoutes, route.Name)
+			p.WorkDestinations = append(p.WorkDestinations, route.Steps[0])
+			p.WorkEntityKeys = append(p.WorkEntityKeys, c.entityKey)
+			p.WorkCreateWaitMs = append(p.WorkCreateWaitMs, createWait(route, c.entityKey, id.Phase))
+			p.WorkReplayIds = append(p.WorkReplayIds, c.ReplayID)
+		}
+	}
+	return p
+}
+
+// announce hints once to each of the destinations that it has new work.
+func (l *Ledger) announce(destinations []string) {
+	for _, destination := range slices.Compact(slices.Sorted(slices.Values(destinations))) {
+		l.queued(destination)
+	}
+}
+
+func durably(ctx context.Context) db.Statement {
+	return func(q *db.Queries) error { return q.InsistOnDurability(ctx) }
+}
+
+// distinctKeys returns the first claim of each key.
+func distinctKeys(batch []*claim) []*claim {
+	seen := make(map[string]bool, len(batch))
+	firsts := make([]*claim, 0, len(batch))
+	for _, c := range batch {
+		if !seen[string(c.key)] {
+			seen[string(c.key)] = true
+			firsts = append(firsts, c)
+		}
+	}
+	return firsts
+}
+
+func unanswered(batch []*claim) []*claim {
+	return slices.DeleteFunc(slices.Clone(batch), func(c *claim) bool { return c.result.ID != 0 })
+}

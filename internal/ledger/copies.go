@@ -1,0 +1,153 @@
+package ledger
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/hex"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/db"
+	"github.com/hookledger/hookledger/internal/provider"
+)
+
+// copyBatch is what a batch's copies add to the ledger.
+type copyBatch struct {
+	receipts db.RecordReceiptsParams
+	bodies   db.KeepCopiesParams
+	forwards db.QueueDeliveriesParams
+}
+
+// storeCopies records claims whose keys are in the ledger.
+func (l *Ledger) storeCopies(ctx context.Context, pool *pgxpool.Pool, copies []*claim) error {
+	if len(copies) == 0 {
+		return nil
+	}
+	keys := make([][]byte, len(copies))
+	for i, c := range copies {
+		keys[i] = c.key
+	}
+	firsts, err := readFirsts(ctx, pool, keys)
+	if err != nil {
+		return err
+	}
+	var batch copyBatch
+	results := make([]Claimed, len(copies))
+	for i, c := range copies {
+		first, found := firsts[string(c.key)]
+		if !found {
+			return errors.New("an event that was claimed a moment ago is not in the ledger")
+		}
+		difference, err := compare(ctx, pool, first, c)
+		if err != nil {
+			return err
+		}
+		results[i] = batch.add(c, first, difference)
+	}
+	if err := batch.write(ctx, pool); err != nil {
+		return err
+	}
+	for i, c := range copies {
+		c.result = results[i]
+		counts := Counts{Duplicates: 1}
+		if c.result.Verdict == Conflict {
+			counts = Counts{Conflicts: 1}
+		}
+		l.Count(c.Source.Name, batch.receipts.ReceivedAt[i], counts)
+	}
+	l.announce(batch.forwards.Destinations)
+	return nil
+}
+
+func readFirsts(ctx context.Context, pool *pgxpool.Pool, keys [][]byte) (map[string]db.EventsByKeyRow, error) {
+	var rows []db.EventsByKeyRow
+	err := db.Pipeline(ctx, pool, db.PinnedPlans(ctx),
+		func(q *db.Queries) (err error) { rows, err = q.EventsByKey(ctx, keys); return err })
+	firsts := make(map[string]db.EventsByKeyRow, len(rows))
+	for _, row := range rows {
+		firsts[string(row.Key)] = row
+	}
+	return firsts, err
+}
+
+func compare(ctx context.Context, pool *pgxpool.Pool, first db.EventsByKeyRow, c *claim) (provider.Difference, error) {
+	if bytes.Equal(first.BodySHA256, c.sha256[:]) {
+		return provider.Identical, nil
+	}
+	difference := provider.Compare(provider.Fingerprint(first.Fingerprint), c.fingerprint)
+	if difference != provider.Content {
+		return difference, nil
+	}
+	// The stored fingerprint was made under that day's list of volatile fields, so ask the body before raising a conflict.
+	stored, err := readStored(ctx, pool, first.ID, nil)
+	if err != nil || stored.Body == nil {
+		return difference, err
+	}
+	return provider.Compare(c.Source.Sender.Fingerprint(DecodeHeaders(stored.Headers), stored.Body), c.fingerprint), nil
+}
+
+func (b *copyBatch) add(c *claim, first db.EventsByKeyRow, difference provider.Difference) Claimed {
+	result := Claimed{ID: first.ID, Verdict: Duplicate}
+	if difference == provider.Content {
+		result.Verdict = Conflict
+	}
+	b.addReceipt(c, first.ID, cmp.Or(c.At, first.Now), difference)
+
+	// What a provider sent twice, an observed application would have got twice. What we fetched ourselves, it would not.
+	forward := c.Source.Mode == config.Observe && c.Identity.Unreadable == "" &&
+		(c.Origin == OriginWebhook || c.Origin == OriginToken)
+	if forward {
+		for _, route := range c.routes {
+			addDelivery(&b.forwards, first.ID, c.entityKey, c.Identity.Phase, Redelivery{Route: route, BodySHA256: c.sha256[:]})
+		}
+		result.Deliveries = len(c.routes)
+	}
+	// A forwarded copy keeps even known bytes, in case the first's have been pruned.
+	if difference != provider.Identical || result.Deliveries > 0 {
+		b.addBody(c, first, difference)
+	}
+	return result
+}
+
+func (b *copyBatch) addReceipt(c *claim, eventID int64, at time.Time, difference provider.Difference) {
+	r := &b.receipts
+	r.EventIds = append(r.EventIds, eventID)
+	r.ReceivedAt = append(r.ReceivedAt, at)
+	r.Origins = append(r.Origins, string(c.Origin))
+	r.Differences = append(r.Differences, string(difference))
+	r.Hashes = append(r.Hashes, c.sha256[:])
+}
+
+func (b *copyBatch) addBody(c *claim, first db.EventsByKeyRow, difference provider.Difference) {
+	var term int64 // The first's hash is the indexer's to add.
+	if difference != provider.Identical {
+		term = Term(hex.EncodeToString(c.sha256[:]))
+	}
+	k := &b.bodies
+	k.EventIds = append(k.EventIds, first.ID)
+	k.FirstReceivedAt = append(k.FirstReceivedAt, first.ReceivedAt)
+	k.Sources = append(k.Sources, c.Source.Name)
+	k.Hashes = append(k.Hashes, c.sha256[:])
+	k.Terms = append(k.Terms, term)
+	k.Conflicting = append(k.Conflicting, difference == provider.Content)
+	k.Headers = append(k.Headers, c.headers)
+	k.Bodies = append(k.Bodies, c.Body)
+}
+
+func (b *copyBatch) write(ctx context.Context, pool *pgxpool.Pool) error {
+	statements := []db.Statement{
+		db.PinnedPlans(ctx), durably(ctx),
+		func(q *db.Queries) error { return q.RecordReceipts(ctx, b.receipts) },
+	}
+	if len(b.bodies.EventIds) > 0 {
+		statements = append(statements, func(q *db.Queries) error { return q.KeepCopies(ctx, b.bodies) })
+	}
+	if len(b.forwards.EventIds) > 0 {
+		statements = append(statements, func(q *db.Queries) error { _, err := q.QueueDeliveries(ctx, b.forwards); return err })
+	}
+	return db.Pipeline(ctx, pool, statements...)
+}

@@ -1,0 +1,122 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/db"
+	"github.com/hookledger/hookledger/internal/fault"
+	"github.com/hookledger/hookledger/internal/provider"
+)
+
+// A Status is how far a delivery has come. An event has the worst status among each route's latest delivery.
+type Status string
+
+// The statuses, from the worst to the best.
+const (
+	Dead       Status = "dead"
+	Failed     Status = "failed"
+	Processing Status = "processing"
+	Pending    Status = "pending"
+	Settled    Status = "settled"
+)
+
+// Statuses lists every status, from the worst to the best.
+func Statuses() []Status { return []Status{Dead, Failed, Processing, Pending, Settled} }
+
+// An Event is one ledger row, with what has become of it.
+type Event struct {
+	ID                                    int64
+	Key                                   []byte
+	Source, Tenant, EventID, Type, Entity string
+	ReceivedAt                            time.Time
+	// Origin and BodySHA256 are the first receipt's.
+	Origin     Origin
+	BodySHA256 []byte
+	Routing    Routing
+	APIVersion string
+	// Unreadable says why the configured id could not be read; it is empty when it could.
+	Unreadable string
+
+	// Version is in Unix nanoseconds if VersionIsTime.
+	Version                  int64
+	Versioned, VersionIsTime bool
+	Phase                    provider.Phase
+	Trail                    []byte
+
+	Status Status
+	// Copies counts its receipts, the first included.
+	Copies int64
+	// Conflict says that a copy's content differed, and ConflictOpen that staff have yet to decide on one.
+	Conflict, ConflictOpen bool
+}
+
+// EntityKey returns the key of the event's entity, or nil if it has none.
+func (e Event) EntityKey() []byte { return EntityKey(e.Source, e.Tenant, e.Entity) }
+
+// Event returns one event.
+func (l *Ledger) Event(ctx context.Context, id int64) (Event, error) {
+	events, err := l.Events(ctx, []int64{id})
+	if err != nil {
+		return Event{}, err
+	}
+	if len(events) == 0 {
+		return Event{}, noSuchEvent(id)
+	}
+	return events[0], nil
+}
+
+// Events returns the events that have these ids, in the same order.
+func (l *Ledger) Events(ctx context.Context, ids []int64) ([]Event, error) {
+	return ReadEvents(ctx, l.pool, ids)
+}
+
+// ReadEvents is Events on a pool or a transaction of the caller's.
+func ReadEvents(ctx context.Context, on db.Batcher, ids []int64) ([]Event, error) {
+	var rows []db.EventsByIDRow
+	err := db.Pipeline(ctx, on, db.PinnedPlans(ctx),
+		func(q *db.Queries) (err error) { rows, err = q.EventsByID(ctx, ids); return err })
+	if err != nil {
+		return nil, fmt.Errorf("reading events: %w", err)
+	}
+	byID := make(map[int64]db.EventsByIDRow, len(rows))
+	for _, row := range rows {
+		byID[row.ID] = row
+	}
+	events := make([]Event, 0, len(rows))
+	for _, id := range ids {
+		if row, found := byID[id]; found {
+			events = append(events, eventFrom(row))
+		}
+	}
+	return events, nil
+}
+
+func eventFrom(row db.EventsByIDRow) Event {
+	event := Event{
+		ID: row.ID, Key: row.Key, Source: row.Source, Tenant: row.Tenant, EventID: row.EventID, Type: row.Type,
+		Entity: row.Entity, ReceivedAt: row.ReceivedAt, Origin: Origin(row.Origin), BodySHA256: row.BodySHA256,
+		Routing: Routing(row.Routing), APIVersion: row.APIVersion, Unreadable: row.Unreadable,
+		VersionIsTime: row.VersionIsTime, Phase: provider.Phase(row.Phase), Trail: row.Trail,
+		Status: Status(row.Status), Copies: row.Copies, Conflict: row.Conflicts > 0, ConflictOpen: row.OpenConflicts > 0,
+	}
+	if row.Version != nil {
+		event.Version, event.Versioned = *row.Version, true
+	}
+	return event
+}
+
+// Span returns when a source's first and latest events were received. Both are zero if it has none.
+func (l *Ledger) Span(ctx context.Context, source string) (first, latest time.Time, err error) {
+	var firsts, latests []time.Time
+	err = db.Pipeline(ctx, l.pool, db.PinnedPlans(ctx),
+		func(q *db.Queries) (err error) { firsts, err = q.FirstEventTime(ctx, source); return err },
+		func(q *db.Queries) (err error) { latests, err = q.LastEventTime(ctx, source); return err })
+	if err != nil || len(firsts) == 0 {
+		return first, latest, err
+	}
+	return firsts[0], latests[0], nil
+}
+
+func noSuchEvent(id int64) error { return fault.NotFound("there is no event %d", id) }

@@ -1,0 +1,81 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/db"
+)
+
+// Anybody can cause a refusal, so both their number and their size are bounded.
+const (
+	refusalsPerSource = 50
+	refusalTextBytes  = 300
+)
+
+// A Refusal is a request that was turned away. Its body is never kept.
+type Refusal struct {
+	At time.Time
+	// Source is UnknownSource when AskedFor, the name in the request's path, is not configured.
+	Source, AskedFor string
+	Status           int32
+	Reason, Peer     string
+}
+
+// Refuse counts a refusal and keeps it among its source's latest. It touches no database.
+func (l *Ledger) Refuse(r Refusal) {
+	counts := Counts{Refused: 1}
+	if r.Status == http.StatusUnauthorized {
+		counts.BadSignatures = 1
+	}
+	for _, text := range []*string{&r.AskedFor, &r.Reason, &r.Peer} {
+		*text = db.Text(*text, refusalTextBytes)
+	}
+	l.tally.mu.Lock()
+	l.tally.setRefusals(r.Source, append(l.tally.refusals[r.Source], r))
+	l.tally.mu.Unlock()
+	l.Count(r.Source, r.At, counts)
+}
+
+func (t *tally) setRefusals(source string, refusals []Refusal) {
+	if t.refusals == nil {
+		t.refusals = map[string][]Refusal{}
+	}
+	t.refusals[source] = refusals[max(0, len(refusals)-refusalsPerSource):]
+}
+
+func refusalStatements(ctx context.Context, bySource map[string][]Refusal) []db.Statement {
+	if len(bySource) == 0 {
+		return nil
+	}
+	var p db.AddRefusalsParams
+	for _, refusals := range bySource {
+		for _, r := range refusals {
+			p.RefusedAt = append(p.RefusedAt, r.At)
+			p.Sources = append(p.Sources, r.Source)
+			p.AskedFor = append(p.AskedFor, r.AskedFor)
+			p.Statuses = append(p.Statuses, r.Status)
+			p.Reasons = append(p.Reasons, r.Reason)
+			p.Peers = append(p.Peers, r.Peer)
+		}
+	}
+	return []db.Statement{
+		func(q *db.Queries) error { return q.AddRefusals(ctx, p) },
+		func(q *db.Queries) error { return q.TrimRefusals(ctx, refusalsPerSource) },
+	}
+}
+
+// Refusals returns every source's latest refusals, newest first.
+func (l *Ledger) Refusals(ctx context.Context) ([]Refusal, error) {
+	rows, err := db.New(l.pool).LatestRefusals(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("reading refusals: %w", err)
+	}
+	refusals := make([]Refusal, len(rows))
+	for i, r := range rows {
+		refusals[i] = Refusal{At: r.RefusedAt, Source: r.Source, AskedFor: r.AskedFor, Status: r.Status, Reason: r.Reason, Peer: r.Peer}
+	}
+	return refusals, nil
+}

@@ -1,0 +1,154 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"sync"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/db"
+)
+
+// UnknownSource is the one name under which requests to sources that do not exist are counted.
+const UnknownSource = ""
+
+// Counts are a source's traffic over some time.
+type Counts struct {
+	// Received counts new events, Unrouted among them. Duplicates and Conflicts count later copies.
+	Received, Unrouted, Duplicates, Conflicts int64
+	// Refused counts requests, BadSignatures among them.
+	Refused, BadSignatures int64
+	// Delivered counts deliveries, and Failed counts attempts.
+	Delivered, Failed int64
+	// DelaySum and DelayMax are over the delivered, from queued to settled.
+	DelaySum, DelayMax time.Duration
+	// Backlog and OldestWait are the highest samples taken.
+	Backlog    int64
+	OldestWait time.Duration
+}
+
+// Plus returns the counts of both together.
+func (c Counts) Plus(o Counts) Counts {
+	return Counts{
+		Received: c.Received + o.Received, Unrouted: c.Unrouted + o.Unrouted,
+		Duplicates: c.Duplicates + o.Duplicates, Conflicts: c.Conflicts + o.Conflicts,
+		Refused: c.Refused + o.Refused, BadSignatures: c.BadSignatures + o.BadSignatures,
+		Delivered: c.Delivered + o.Delivered, Failed: c.Failed + o.Failed,
+		DelaySum: c.DelaySum + o.DelaySum, DelayMax: max(c.DelayMax, o.DelayMax),
+		Backlog: max(c.Backlog, o.Backlog), OldestWait: max(c.OldestWait, o.OldestWait),
+	}
+}
+
+type sourceMinute struct {
+	source string
+	minute int64
+}
+
+// tally holds what is counted but not yet written. Counting in the claim itself would make every claim wait for one row.
+type tally struct {
+	mu       sync.Mutex
+	unsaved  map[sourceMinute]Counts
+	totals   map[string]Counts
+	refusals map[string][]Refusal
+}
+
+// Count adds to a source's rollup for the minute of at.
+func (l *Ledger) Count(source string, at time.Time, counts Counts) {
+	t := &l.tally
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.addUnsaved(sourceMinute{source, at.Unix() / 60}, counts)
+	if t.totals == nil {
+		t.totals = map[string]Counts{}
+	}
+	t.totals[source] = t.totals[source].Plus(counts)
+}
+
+// Totals returns what this process has counted since it started, by source.
+func (l *Ledger) Totals() map[string]Counts {
+	l.tally.mu.Lock()
+	defer l.tally.mu.Unlock()
+	return maps.Clone(l.tally.totals)
+}
+
+func (t *tally) addUnsaved(key sourceMinute, counts Counts) {
+	if t.unsaved == nil {
+		t.unsaved = map[sourceMinute]Counts{}
+	}
+	t.unsaved[key] = t.unsaved[key].Plus(counts)
+}
+
+// Flush writes the rollups and refusals. What it cannot write is kept for the next time.
+func (l *Ledger) Flush(ctx context.Context) error {
+	t := &l.tally
+	t.mu.Lock()
+	unsaved, refusals := t.unsaved, t.refusals
+	t.unsaved, t.refusals = nil, nil
+	t.mu.Unlock()
+	if len(unsaved) == 0 {
+		return nil
+	}
+	params := trafficParams(unsaved)
+	err := db.Pipeline(ctx, l.pool,
+		append(refusalStatements(ctx, refusals), func(q *db.Queries) error { return q.AddTraffic(ctx, params) })...)
+	if err == nil {
+		return nil
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for key, counts := range unsaved {
+		t.addUnsaved(key, counts)
+	}
+	for source, older := range refusals {
+		t.setRefusals(source, append(older, t.refusals[source]...))
+	}
+	return fmt.Errorf("writing traffic figures: %w", err)
+}
+
+func trafficParams(unsaved map[sourceMinute]Counts) db.AddTrafficParams {
+	var p db.AddTrafficParams
+	for key, c := range unsaved {
+		p.Minutes = append(p.Minutes, time.Unix(key.minute*60, 0))
+		p.Sources = append(p.Sources, key.source)
+		p.Received = append(p.Received, c.Received)
+		p.Unrouted = append(p.Unrouted, c.Unrouted)
+		p.Duplicates = append(p.Duplicates, c.Duplicates)
+		p.Conflicts = append(p.Conflicts, c.Conflicts)
+		p.Refused = append(p.Refused, c.Refused)
+		p.BadSignatures = append(p.BadSignatures, c.BadSignatures)
+		p.Delivered = append(p.Delivered, c.Delivered)
+		p.Failed = append(p.Failed, c.Failed)
+		p.DelayMsSum = append(p.DelayMsSum, c.DelaySum.Milliseconds())
+		p.DelayMsMax = append(p.DelayMsMax, c.DelayMax.Milliseconds())
+		p.Backlog = append(p.Backlog, c.Backlog)
+		p.OldestWaitMs = append(p.OldestWaitMs, c.OldestWait.Milliseconds())
+	}
+	return p
+}
+
+// A Bucket is one source's traffic in one step of time.
+type Bucket struct {
+	Start  time.Time
+	Source string
+	Counts
+}
+
+// Traffic returns the rollups from since until just before until, summed in steps that begin at since. Steps without
+// traffic are left out.
+func (l *Ledger) Traffic(ctx context.Context, since, until time.Time, step time.Duration) ([]Bucket, error) {
+	rows, err := db.New(l.pool).TrafficInBuckets(ctx, db.TrafficInBucketsParams{Since: since, Until: until, Step: max(step, time.Minute)})
+	if err != nil {
+		return nil, fmt.Errorf("reading traffic figures: %w", err)
+	}
+	buckets := make([]Bucket, len(rows))
+	for i, r := range rows {
+		buckets[i] = Bucket{Start: r.Start, Source: r.Source, Counts: Counts{
+			Received: r.Received, Unrouted: r.Unrouted, Duplicates: r.Duplicates, Conflicts: r.Conflicts,
+			Refused: r.Refused, BadSignatures: r.BadSignatures, Delivered: r.Delivered, Failed: r.Failed,
+			DelaySum: time.Duration(r.DelayMsSum) * time.Millisecond, DelayMax: time.Duration(r.DelayMsMax) * time.Millisecond,
+			Backlog: r.Backlog, OldestWait: time.Duration(r.OldestWaitMs) * time.Millisecond,
+		}}
+	}
+	return buckets, nil
+}
