@@ -116,7 +116,7 @@ type Route struct {
 // Retention is the [retention] table.
 type Retention struct {
 	Bodies, Payments time.Duration
-	Archive          string // a folder, s3://bucket/prefix, or empty
+	Archive          string // a folder, s3://bucket/prefix, or empty; may hold keys
 }
 
 // Alerts is the [alerts] table. Both URLs are secrets.

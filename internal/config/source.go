@@ -86,8 +86,8 @@ func readSender(t *table, s *Source) {
 	switch {
 	case s.Sender.HashKeyed() && s.DedupeWindow == 0:
 		t.warn("dedupe_window", "with no event_id, equal bodies are one event for ever; set event_id, or a window such as \"10m\"")
-	case len(spec.EventID) > 0 && s.DedupeWindow > 0:
-		t.warn("dedupe_window", "applies only to events keyed on their hash, and this source has an event_id")
+	case s.DedupeWindow > 0 && !s.Sender.HashKeyed() && s.Provider != "slack": // some of Slack's requests have no id
+		t.warn("dedupe_window", "applies only to events keyed on their hash, and this source's events have ids")
 	}
 }
 

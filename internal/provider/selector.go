@@ -3,6 +3,7 @@ package provider
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -12,6 +13,9 @@ import (
 // Selector names a value in a request: "header:X-Event", or "body:" and a gjson path
 // such as "body:order.id". A form's fields are read as the keys of an object.
 type Selector string
+
+// indexed is how other path languages pick an element, which here would silently match nothing.
+var indexed = regexp.MustCompile(`\[(\d+|\*)\]`)
 
 // Check says what is wrong with the selector.
 func (s Selector) Check() error {
@@ -25,7 +29,7 @@ func (s Selector) Check() error {
 	if !ok {
 		return fmt.Errorf(`%q should start with "body:" or "header:", as in "body:order.id"`, string(s))
 	}
-	if path == "" || path != strings.TrimSpace(path) || strings.HasPrefix(path, "$.") || strings.HasSuffix(path, "]") {
+	if path == "" || path != strings.TrimSpace(path) || strings.HasPrefix(path, "$.") || indexed.MatchString(path) {
 		return fmt.Errorf(`%q should have a dotted path, as in "body:order.id" or "body:items.0.sku"`, string(s))
 	}
 	return nil

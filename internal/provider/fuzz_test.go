@@ -1,0 +1,127 @@
+package provider_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/hookledger/hookledger/internal/provider"
+)
+
+func everySender(t testing.TB) []*provider.Sender {
+	t.Helper()
+	senders := []*provider.Sender{senderOf(t, provider.Spec{
+		Provider: "hmac", EventID: []provider.Selector{"body:id", "header:X-Id"}, Version: "body:v", Volatile: []string{"*.n"},
+	})}
+	for _, name := range provider.Names() {
+		senders = append(senders, named(t, name))
+	}
+	return senders
+}
+
+func FuzzNoHeaderPassesWithoutTheSecret(f *testing.F) {
+	senders := everySender(f)
+	for _, value := range []string{"", "t=1773489600,v1=", "ts=1;h1=00;h1", "sha256=", "v0=zz", "v1, v1a,AAAA", "====", "\x00\xff"} {
+		f.Add(value, "1773489600", []byte("{}"))
+	}
+	f.Fuzz(func(t *testing.T, signature, timestamp string, body []byte) {
+		for _, s := range senders {
+			h := signed(t, s, body, secret, noon)
+			if err := s.Verify(h, body, noon); err != nil {
+				t.Fatalf("%s refuses its own signature: %v", s.Name(), err)
+			}
+			for name := range h {
+				h.Set(name, signature)
+				if strings.HasSuffix(name, "Timestamp") {
+					h.Set(name, timestamp)
+				}
+			}
+			err := s.Verify(h, body, noon)
+			if !errors.Is(err, provider.ErrMissingSignature) && !errors.Is(err, provider.ErrWrongSignature) {
+				t.Fatalf("%s: got %v", s.Name(), err)
+			}
+		}
+	})
+}
+
+func FuzzEveryBodyIsIdentifiedComparedAndShown(f *testing.F) {
+	senders := everySender(f)
+	for _, s := range senders {
+		f.Add(s.Sample(provider.Draft{ID: "1", Now: noon}), []byte(`{"id":"\ud83d\u0000"}`), "")
+	}
+	f.Add([]byte("payload=%5B1e400%2C-0.0%5D"), []byte("a=%FF&a=&token=1"), formType)
+	f.Add([]byte(`{"data":{"object":{"id":1,"a":{"b":[]}},"previous_attributes":{"a":null}}}`), []byte(" 1"), "\xff")
+	f.Fuzz(func(t *testing.T, a, b []byte, header string) {
+		h := headers("Content-Type", header, "X-Id", header, "X-GitHub-Event", header, "X-Shopify-Topic", header)
+		var texts []string
+		for _, s := range senders {
+			id := s.Identify(h, a)
+			if id.EventID == "" || id.Unreadable != "" && !id.Hashed {
+				t.Fatalf("%s: %+v", s.Name(), id)
+			}
+			texts = append(texts, id.EventID, id.Tenant, id.Type, id.Entity, id.APIVersion, id.Unreadable)
+			if provider.Supersedes(id.Trail, h, a) {
+				t.Fatal("an event supersedes itself")
+			}
+			provider.Supersedes(b, h, a)
+			s.Handshake(h, a, true)
+			for _, change := range s.Changes(h, a, h, b) {
+				texts = append(texts, change.Path, change.Before, change.After)
+			}
+			if payload, ok := provider.Payload(h, a); ok {
+				if !json.Valid(payload) {
+					t.Fatalf("the payload %q is not JSON", payload)
+				}
+				if s.Fingerprint(h, a) != s.Fingerprint(nil, fmt.Appendf(nil, " %s\n", payload)) {
+					t.Fatal("space changed the fingerprint")
+				}
+			}
+		}
+		readable, _ := provider.Readable(h, a)
+		for _, text := range append(texts, readable) {
+			if !utf8.ValidString(text) || strings.Contains(text, "\x00") {
+				t.Fatalf("%q cannot be stored", text)
+			}
+		}
+	})
+}
+
+func FuzzStorableKeepsTextsApart(f *testing.F) {
+	f.Add("\xff", "\ufffdFF")
+	f.Add("\x00", "\ufffd00")
+	f.Fuzz(func(t *testing.T, a, b string) {
+		if (provider.Storable(a) == provider.Storable(b)) != (a == b) {
+			t.Fatalf("%q and %q both give %q", a, b, provider.Storable(a))
+		}
+	})
+}
+
+func BenchmarkRequest(b *testing.B) {
+	var fields strings.Builder
+	for i := 0; fields.Len() < 1800; i++ {
+		fmt.Fprintf(&fields, "      \"field_name_%d\": %s,\n", i, []string{`"some_value_1MqqbKLt4dXK03v5"`, "1677833999", "null", `{"a": false}`}[i%4])
+	}
+	body := []byte(`{"id":"evt_1","object":"event","api_version":"2025-03-31.basil","created":1677833999,"data":{"object":{"id":"ch_1","object":"charge",` +
+		fields.String() + `"status":"succeeded"}},"livemode":true,"pending_webhooks":1,"type":"charge.succeeded"}`)
+	s := named(b, "stripe")
+	h := signed(b, s, body, secret, noon)
+	for _, step := range []struct {
+		name string
+		run  func()
+	}{
+		{"Verify", func() { _ = s.Verify(h, body, noon) }},
+		{"Identify", func() { s.Identify(h, body) }},
+		{"Fingerprint", func() { s.Fingerprint(h, body) }},
+	} {
+		b.Run(step.name, func(b *testing.B) {
+			b.SetBytes(int64(len(body)))
+			b.ReportAllocs()
+			for b.Loop() {
+				step.run()
+			}
+		})
+	}
+}
