@@ -1,0 +1,5 @@
+package api
+
+func alertRoutes() []Route {
+	return []Route{}
+}

@@ -1,0 +1,5 @@
+package api
+
+func operateRoutes() []Route {
+	return []Route{}
+}

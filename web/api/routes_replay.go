@@ -1,0 +1,5 @@
+package api
+
+func replayRoutes() []Route {
+	return []Route{}
+}

@@ -1,0 +1,5 @@
+package api
+
+func storageRoutes() []Route {
+	return []Route{}
+}

@@ -1,0 +1,5 @@
+package api
+
+func supportRoutes() []Route {
+	return []Route{}
+}

@@ -1,0 +1,5 @@
+package console
+
+func alertRoutes() []Route {
+	return []Route{}
+}

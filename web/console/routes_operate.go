@@ -1,0 +1,5 @@
+package console
+
+func operateRoutes() []Route {
+	return []Route{}
+}

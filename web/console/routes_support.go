@@ -1,0 +1,5 @@
+package console
+
+func supportRoutes() []Route {
+	return []Route{}
+}

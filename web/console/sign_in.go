@@ -1,0 +1,60 @@
+package console
+
+import (
+	"github.com/hookledger/hookledger/internal/staff"
+	"github.com/hookledger/hookledger/views/access"
+)
+
+func (s *Console) showSignIn(c *request) error {
+	next := localPath(c.text("next"))
+	if s.identify(c) == nil {
+		return c.redirect(next)
+	}
+	hasUsers, err := s.Staff.HasUsers(c.ctx())
+	if err != nil {
+		return err
+	}
+	return c.render(access.SignIn(access.SignInForm{Next: next, NoUsers: !hasUsers}))
+}
+
+func (s *Console) signIn(c *request) error {
+	form := access.SignInForm{Email: c.text("email"), Next: localPath(c.text("next"))}
+	session, err := s.Staff.SignIn(c.ctx(), staff.Credentials{Email: form.Email, Password: c.password("password"), Address: c.RealIP()})
+	if err != nil {
+		var status int
+		status, form.Error = c.explain(err)
+		return c.renderStatus(status, access.SignIn(form))
+	}
+	return s.enter(c, session, form.Next)
+}
+
+func (s *Console) signInByLink(c *request) error {
+	session, err := s.Staff.SignInByLink(c.ctx(), c.Param("secret"))
+	if err != nil && s.identify(c) == nil {
+		return c.redirect("/") // the link was clicked twice
+	}
+	if err != nil {
+		return err
+	}
+	return s.enter(c, session, localPath(c.text("next")))
+}
+
+func (s *Console) signOut(c *request) error {
+	if err := s.Staff.SignOut(c.ctx(), s.cookies.session(c.Request())); err != nil {
+		return err
+	}
+	if err := s.cookies.clearSession(c); err != nil {
+		return err
+	}
+	return c.redirect("/sign-in")
+}
+
+func (s *Console) enter(c *request, session, path string) error {
+	if err := s.cookies.setSession(c, session); err != nil {
+		return err
+	}
+	return c.redirect(path)
+}
+
+// password is taken exactly as typed, and never from the address, where logs would keep it.
+func (c *request) password(name string) string { return c.Request().PostFormValue(name) }

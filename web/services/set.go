@@ -1,0 +1,21 @@
+package services
+
+import (
+	"log/slog"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/ledger"
+	"github.com/hookledger/hookledger/internal/staff"
+)
+
+// Set is one running program's services.
+type Set struct {
+	Pool     *pgxpool.Pool
+	Settings *config.Live
+	Log      *slog.Logger
+
+	Ledger *ledger.Ledger
+	Staff  *staff.Service
+}
