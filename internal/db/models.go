@@ -17,6 +17,16 @@ type HookledgerAuditLog struct {
 	EventID *int64
 }
 
+type HookledgerNote struct {
+	ID        int64
+	WrittenAt time.Time
+	Source    string
+	Tenant    string
+	Subject   string
+	Author    string
+	Text      string
+}
+
 type HookledgerUser struct {
 	ID             int64
 	Email          string

@@ -1,0 +1,210 @@
+package payments
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/hookledger/hookledger/internal/audit"
+	"github.com/hookledger/hookledger/internal/db"
+	"github.com/hookledger/hookledger/internal/fault"
+)
+
+// CustomerEvents is how many of a customer's newest events are read. Older payments are reached by searching for them.
+const CustomerEvents = 500
+
+// A Customer is all that the ledger knows about one payer's money, or about one payment that has no payer.
+type Customer struct {
+	Ref
+	Email, Name string
+	Provider    string     // empty when the source has left the settings
+	Payments    []*Payment // newest first
+	Findings    []Finding
+	// OtherEvents are the customer's events that belong to no payment, oldest first.
+	OtherEvents []*Event
+	Notes       []Note // newest first
+	// Related are other records that may be the same person: the same id in another tenant, or the same email.
+	Related []Match
+	Trust   Trust
+}
+
+// Label is the best name that there is for the customer.
+func (c *Customer) Label() string { return Match{Ref: c.Ref, Email: c.Email, Name: c.Name}.Label() }
+
+// Events gives each of the customer's events once, oldest first.
+func (c *Customer) Events() []*Event {
+	events := slices.Clone(c.OtherEvents)
+	for _, p := range c.Payments {
+		events = append(events, p.Events...)
+	}
+	sortEvents(events)
+	return slices.Compact(events)
+}
+
+// Open reads a customer, and records who looked. When ref names only a payment and that has a customer after all, it is
+// the customer who is returned.
+func (s *Service) Open(ctx context.Context, ref Ref, actor audit.Actor) (*Customer, error) {
+	c, err := s.read(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.relate(ctx, c); err != nil {
+		return nil, err
+	}
+	return c, audit.Record(ctx, s.pool, audit.Entry{Actor: actor, Action: "customer.open", Target: c.target()})
+}
+
+func (r Ref) target() string {
+	return strings.Join(slices.DeleteFunc([]string{r.Source, r.Tenant, r.Subject()}, func(s string) bool { return s == "" }), " ")
+}
+
+func (s *Service) read(ctx context.Context, ref Ref) (*Customer, error) {
+	c, err := s.locate(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	if source := s.settings.Load().Sources[c.Source]; source != nil {
+		c.Provider = source.Provider
+	}
+	if err := s.addHandling(ctx, c); err != nil {
+		return nil, err
+	}
+	if err := s.addTrust(ctx, c); err != nil {
+		return nil, err
+	}
+	if c.Findings = judge(c.Payments); len(c.Payments) == 0 {
+		c.Findings = []Finding{notEnoughData(c.Source, c.Trust.NeverSent)}
+	}
+	notes, err := s.notesOf(ctx, []Ref{c.Ref})
+	c.Notes = notes[scopedID{scope{c.Source, c.Tenant}, c.Subject()}]
+	return c, err
+}
+
+// locate finds the customer and folds their payments.
+func (s *Service) locate(ctx context.Context, ref Ref) (*Customer, error) {
+	c := &Customer{Ref: Ref{storable(ref.Source), storable(ref.Tenant), storable(ref.ID), storable(ref.Payment)}}
+	if c.Guest() {
+		c.ID = strings.ToLower(c.ID)
+	}
+	g := s.gather()
+	found, more, err := g.find(ctx, db.EventsByTermsParams{Terms: []int64{term(c.Subject())}, PerTerm: CustomerEvents + 1}, CustomerEvents)
+	if err != nil {
+		return nil, err
+	}
+	found = slices.DeleteFunc(found, func(e *Event) bool { return e.Source != c.Source || !c.namedBy(e) })
+	c.pickTenant(found)
+	within := scope{c.Source, c.Tenant}
+	if found = slices.DeleteFunc(found, func(e *Event) bool { return e.scope() != within }); len(found) == 0 {
+		return nil, c.unknown()
+	}
+	if c.Trust.Capped = more; more {
+		older, err := g.fetchOwnRecord(ctx, c.Ref)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, older...)
+	}
+	if err := g.follow(ctx, found); err != nil {
+		return nil, err
+	}
+	if c.ID == "" {
+		return s.locatePayment(ctx, g, c)
+	}
+	byScope, paymentOf := g.fold()
+	c.Payments = slices.DeleteFunc(byScope[within], func(p *Payment) bool { return p.Owner() != c.ID })
+	c.OtherEvents = slices.DeleteFunc(slices.Clone(g.events), func(e *Event) bool {
+		return paymentOf[e] != nil || !c.owns(e) && (e.Fact.Customer != "" || e.Fact.Email != "")
+	})
+	sortEvents(c.OtherEvents)
+	c.Email, c.Name = identify(g.events, c.Ref)
+	for _, p := range c.Payments {
+		c.Email, c.Name = cmp.Or(c.Email, p.Email), cmp.Or(c.Name, p.Name)
+	}
+	return c, nil
+}
+
+// fetchOwnRecord reads what a capped customer's newest events leave out: their own record, which is often their oldest
+// event, and the payment that was asked about.
+func (g *gathering) fetchOwnRecord(ctx context.Context, ref Ref) ([]*Event, error) {
+	events, _, err := g.find(ctx, db.EventsByTermsParams{Terms: []int64{term(ref.ID), term(ref.Payment)}, PerTerm: eventsPerLink}, eventsPerHop)
+	return slices.DeleteFunc(events, func(e *Event) bool {
+		return !ref.owns(e) && (e.scope() != scope{ref.Source, ref.Tenant} || !slices.Contains(links(&e.Fact), ref.Payment))
+	}), err
+}
+
+// locatePayment completes the page of a payment without a customer with the other such payments for its order, since
+// a double charge needs two.
+func (s *Service) locatePayment(ctx context.Context, g *gathering, c *Customer) (*Customer, error) {
+	within := scope{c.Source, c.Tenant}
+	byScope, _ := g.fold()
+	i := slices.IndexFunc(byScope[within], func(p *Payment) bool { return p.ID == c.Payment })
+	if i < 0 {
+		return nil, c.unknown()
+	}
+	asked := byScope[within][i]
+	if asked.Owner() != "" {
+		return s.locate(ctx, matchOf(within, asked).Ref)
+	}
+	found, _, err := g.find(ctx, db.EventsByTermsParams{Terms: []int64{term(asked.Order)}, PerTerm: eventsPerLink}, eventsPerLink)
+	if err != nil {
+		return nil, err
+	}
+	if err := g.follow(ctx, slices.DeleteFunc(found, func(e *Event) bool { return e.scope() != within })); err != nil {
+		return nil, err
+	}
+	byScope, _ = g.fold()
+	c.Payments = slices.DeleteFunc(byScope[within], func(p *Payment) bool {
+		return p.ID != asked.ID && !sameOrder(p, asked) && !sameInvoice(p, asked)
+	})
+	return c, nil
+}
+
+func (c *Customer) namedBy(e *Event) bool {
+	if c.ID == "" {
+		return e.Fact.ID == c.Payment || slices.Contains(links(&e.Fact), c.Payment)
+	}
+	return cmp.Or(e.Fact.Customer, e.Fact.Email) == c.ID
+}
+
+// pickTenant settles on one tenant if none was asked for, and lists the others. Ids of two tenants are never folded
+// together, because they need not be the same person.
+func (c *Customer) pickTenant(newestFirst []*Event) {
+	var tenants []string
+	for _, e := range newestFirst {
+		if !slices.Contains(tenants, e.Tenant) {
+			tenants = append(tenants, e.Tenant)
+		}
+	}
+	if c.Tenant == "" && len(tenants) > 0 && !slices.Contains(tenants, "") {
+		c.Tenant = tenants[max(0, slices.IndexFunc(tenants, func(tenant string) bool { return !IsTestTenant(tenant) }))]
+	}
+	for _, tenant := range tenants {
+		if tenant != c.Tenant && c.ID != "" {
+			c.Related = append(c.Related, Match{Ref: Ref{Source: c.Source, Tenant: tenant, ID: c.ID}})
+		}
+	}
+}
+
+// IsTestTenant reports whether a tenant is Stripe's test mode, in which no real money moves.
+func IsTestTenant(tenant string) bool { return strings.HasSuffix(tenant, "/test") }
+
+func (r Ref) unknown() error {
+	if r.ID == "" {
+		return fault.NotFound("the source %q has no payment %q", r.Source, r.Payment)
+	}
+	return fault.NotFound("the source %q has no customer %q", r.Source, r.ID)
+}
+
+// relate adds the other records with this customer's email. Signing up twice makes two customers with one charge each,
+// and neither page alone would show the double charge.
+func (s *Service) relate(ctx context.Context, c *Customer) error {
+	found, err := s.Search(ctx, c.Email)
+	for _, m := range found.Matches {
+		same := func(other Ref) bool { return other.Source == m.Source && other.Tenant == m.Tenant && other.ID == m.ID }
+		if m.ID != "" && !same(c.Ref) && !slices.ContainsFunc(c.Related, func(other Match) bool { return same(other.Ref) }) {
+			c.Related = append(c.Related, m)
+		}
+	}
+	return err
+}

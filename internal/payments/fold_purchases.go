@@ -1,0 +1,114 @@
+package payments
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/provider"
+)
+
+// joinPurchases joins intents, invoices, Checkout sessions and orders to their payments. They tell a payment its
+// customer and its order, and stand in for it when its own events were never sent. The kinds go from the nearest to
+// the money to the furthest, because each may supply the link that the next one needs.
+func (f *folder) joinPurchases() {
+	for _, kind := range []provider.FactKind{
+		provider.FactIntent, provider.FactInvoicePayment, provider.FactCheckout, provider.FactInvoice, provider.FactOrder,
+	} {
+		purchases := f.furthest(kind)
+		f.each(f.inform, kind)
+		for _, window := range []time.Duration{time.Minute, time.Hour, 14 * 24 * time.Hour} {
+			for _, s := range purchases {
+				f.guessLink(s, window)
+			}
+		}
+		for _, s := range purchases {
+			f.account(s)
+		}
+	}
+	// Again, for the links and stand-ins that later kinds brought.
+	f.each(f.inform, provider.FactIntent, provider.FactInvoicePayment, provider.FactCheckout, provider.FactInvoice,
+		provider.FactOrder, provider.FactMention)
+}
+
+// furthest gives, for each object of a kind, the statement that is furthest along.
+func (f *folder) furthest(kind provider.FactKind) []statement {
+	var found []statement
+	place := map[string]int{}
+	f.each(func(s statement) {
+		i, seen := place[s.ID]
+		switch {
+		case s.State == "" || s.Amount == 0:
+		case !seen:
+			place[s.ID] = len(found)
+			found = append(found, s)
+		case stage(s.State) >= stage(found[i].State):
+			found[i] = s
+		}
+	}, kind)
+	return found
+}
+
+// linked gives the payments that a purchase is known to belong to.
+func (f *folder) linked(s statement) []*draft {
+	linked := slices.Clone(f.byPurchase[s.Purchase])
+	if d := f.byID[s.Payment]; d != nil {
+		linked = append(linked, d)
+	}
+	// One invoice can be paid through two intents, and then each intent speaks only of its own.
+	for _, d := range f.byInvoice[s.Invoice] {
+		if s.Kind == provider.FactInvoice || s.Purchase == "" || d.Purchase == "" {
+			linked = append(linked, d)
+		}
+	}
+	return linked
+}
+
+func (f *folder) inform(s statement) {
+	for _, d := range f.linked(s) {
+		f.describe(d, s)
+		if s.Kind == provider.FactOrder && !d.hasOwnEvents && s.State == provider.MoneyPaid {
+			d.snapshot = s
+		}
+	}
+}
+
+// guessLink pairs an invoice with the nearest payment of its customer and amount that has no invoice. Since Stripe's
+// 2025 API only invoice_payment events link the two, and few endpoints take those; left apart, each paid invoice would
+// stand in as a second payment and look like a double charge. Wider windows follow for slow bank debits.
+func (f *folder) guessLink(s statement, window time.Duration) {
+	if s.Invoice == "" || s.Purchase != "" || s.Payment != "" ||
+		slices.ContainsFunc(f.linked(s), func(d *draft) bool { return d.Taken() || d.State == s.State }) {
+		return
+	}
+	var nearest *draft
+	for _, d := range f.drafts {
+		fits := d.State == s.State || (d.State == provider.MoneyPending && s.State == provider.MoneyPaid)
+		gap := d.At.Sub(factTime(s.At)).Abs()
+		if fits && d.Invoice == "" && d.Customer == s.Customer && d.Amount == s.Amount && d.Currency == s.Currency && gap <= window {
+			nearest, window = d, gap
+		}
+	}
+	if nearest != nil {
+		f.describe(nearest, s)
+	}
+}
+
+// account makes sure that what a purchase says of its money shows in some payment.
+func (f *folder) account(s statement) {
+	linked := f.linked(s)
+	if slices.ContainsFunc(linked, func(d *draft) bool { return d.Taken() || d.State == s.State }) {
+		return
+	}
+	open := slices.IndexFunc(linked, func(d *draft) bool { return d.State == provider.MoneyHeld || d.State == provider.MoneyPending })
+	switch {
+	case open >= 0 && s.Kind == provider.FactCheckout && linked[open].State == provider.MoneyHeld:
+		// A finished Checkout is no proof that its hold was captured.
+	case open >= 0:
+		f.standIn(linked[open], s)
+	case s.State == provider.MoneyReleased && s.Kind == provider.FactIntent:
+		// Cancelled before any try.
+	case s.State == provider.MoneyPaid || len(linked) == 0:
+		f.standIn(f.ensure(cmp.Or(s.Purchase, s.Invoice, s.ID)), s)
+	}
+}

@@ -1,0 +1,142 @@
+package payments
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"strconv"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hookledger/hookledger/internal/db"
+	"github.com/hookledger/hookledger/internal/ledger"
+	"github.com/hookledger/hookledger/internal/provider"
+)
+
+// An entry is what the index keeps of one event.
+type entry struct {
+	eventID        int64
+	source, tenant string
+	terms          []int64
+	fact           *provider.Fact
+}
+
+// dropNeedlessTerms leaves out repeats, and what the event's own row is already indexed by.
+func (e *entry) dropNeedlessTerms(row *db.EventsWithSmallBodiesRow) {
+	eventTerm := ledger.Term(row.EventID)
+	slices.Sort(e.terms)
+	e.terms = slices.DeleteFunc(slices.Compact(e.terms), func(t int64) bool {
+		return t == 0 || t == eventTerm || row.EntityTerm != nil && t == *row.EntityTerm
+	})
+}
+
+// store writes entries. If the database refuses a value, it halves the batch until it has the event at fault alone,
+// and goes on without that one: otherwise it would come back at the head of the queue for ever.
+func (s *Service) store(ctx context.Context, tx pgx.Tx, entries []entry) error {
+	statements, err := storeStatements(ctx, entries)
+	if err != nil {
+		return err
+	}
+	err = pgx.BeginFunc(ctx, tx, func(savepoint pgx.Tx) error { return db.Pipeline(ctx, savepoint, statements...) })
+	if !db.IsDataError(err) || len(entries) == 0 {
+		return err
+	}
+	if len(entries) == 1 {
+		s.log.Error("an event could not be indexed, and is found by its id only", "event", entries[0].eventID, "error", err)
+		return nil
+	}
+	if err := s.store(ctx, tx, entries[:len(entries)/2]); err != nil {
+		return err
+	}
+	return s.store(ctx, tx, entries[len(entries)/2:])
+}
+
+// storeStatements writes each table in the order of its key. That walks each index once, and keeps two processes that
+// meet on the same disputes from deadlocking.
+func storeStatements(ctx context.Context, entries []entry) ([]db.Statement, error) {
+	var facts db.AddPaymentFactsParams
+	var disputes []db.AdvanceDisputeParams
+	pairs := make([][2]int64, 0, 6*len(entries))
+	for _, e := range entries {
+		for _, t := range e.terms {
+			pairs = append(pairs, [2]int64{t, e.eventID})
+		}
+		if e.fact == nil {
+			continue
+		}
+		if err := e.appendFact(&facts); err != nil {
+			return nil, err
+		}
+		if e.fact.Kind == provider.FactDispute {
+			disputes = append(disputes, e.dispute())
+		}
+	}
+	slices.SortFunc(pairs, func(a, b [2]int64) int { return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1])) })
+	terms := db.AddSearchTermsParams{Terms: make([]int64, len(pairs)), EventIds: make([]int64, len(pairs))}
+	for i, pair := range pairs {
+		terms.Terms[i], terms.EventIds[i] = pair[0], pair[1]
+	}
+	statements := []db.Statement{
+		func(q *db.Queries) error { return q.AddSearchTerms(ctx, terms) },
+		func(q *db.Queries) error { return q.AddPaymentFacts(ctx, facts) },
+	}
+	slices.SortFunc(disputes, func(a, b db.AdvanceDisputeParams) int {
+		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Tenant, b.Tenant), cmp.Compare(a.ID, b.ID))
+	})
+	for _, dispute := range disputes {
+		statements = append(statements, func(q *db.Queries) error { return q.AdvanceDispute(ctx, dispute) })
+	}
+	return statements, nil
+}
+
+func (e entry) appendFact(rows *db.AddPaymentFactsParams) error {
+	f := e.fact
+	encoded, err := json.Marshal(f)
+	if err != nil {
+		return err
+	}
+	rows.EventIds = append(rows.EventIds, e.eventID)
+	rows.OwnerTerms = append(rows.OwnerTerms, term(cmp.Or(f.Customer, f.Email)))
+	rows.LinkTerms = append(rows.LinkTerms, term(cmp.Or(f.Purchase, f.Payment)))
+	rows.Twins = append(rows.Twins, e.twin())
+	rows.PaidAts = append(rows.PaidAts, cmp.Or(f.At, f.AsOf))
+	rows.ObjectTerms = append(rows.ObjectTerms, term(f.ID))
+	rows.OrderTerms = append(rows.OrderTerms, term(e.order()))
+	rows.InvoiceTerms = append(rows.InvoiceTerms, term(f.Invoice))
+	rows.ArePayments = append(rows.ArePayments, f.Kind != provider.FactCustomer && f.Kind != provider.FactMention)
+	rows.Facts = append(rows.Facts, string(encoded))
+	return nil
+}
+
+// order is the fact's order reference. A Shopify transaction names nothing but its order's id, so there that serves.
+func (e entry) order() string {
+	f := e.fact
+	if f.Customer == "" && f.Email == "" && f.Invoice == "" {
+		return cmp.Or(f.Order, f.Purchase)
+	}
+	return f.Order
+}
+
+// twin is equal for facts that could be one payer paying one amount twice. The kind is part of it, because the charge,
+// the intent and the invoice of a single payment agree in everything else.
+func (e entry) twin() int64 {
+	f, kind := e.fact, e.fact.Kind
+	payer := cmp.Or(f.Customer, f.Email, f.Invoice, e.order())
+	if f.State != provider.MoneyPaid || f.Amount == 0 || payer == "" || kind == provider.FactRefund || kind == provider.FactVoid {
+		return 0
+	}
+	if kind == provider.FactCapture {
+		kind = provider.FactCharge
+	}
+	return ledger.Term(e.source + "\n" + e.tenant + "\n" + string(kind) + "\n" + payer + "\n" + f.Currency + strconv.FormatInt(int64(f.Amount), 10))
+}
+
+func (e entry) dispute() db.AdvanceDisputeParams {
+	f := e.fact
+	return db.AdvanceDisputeParams{
+		Source: e.source, Tenant: e.tenant, ID: f.ID, EventID: e.eventID,
+		AsOf: f.AsOf, Stage: stage(f.State), DueBy: f.DueBy, Lapses: f.Lapses, Open: isOpenDispute(f.State),
+		PaymentTerm: term(f.Payment), PurchaseTerm: term(f.Purchase),
+	}
+}

@@ -1,0 +1,72 @@
+package payments
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hookledger/hookledger/internal/audit"
+	"github.com/hookledger/hookledger/internal/db"
+	"github.com/hookledger/hookledger/internal/fault"
+)
+
+// MaxNoteLength is in characters.
+const MaxNoteLength = 4000
+
+const notesPerRead = 200
+
+// A Note is what a member of staff wrote about a customer. Notes are never changed or removed.
+type Note struct {
+	ID           int64
+	WrittenAt    time.Time
+	Author, Text string
+}
+
+// AddNote writes a note about a customer, or about a payment that has none.
+func (s *Service) AddNote(ctx context.Context, ref Ref, actor audit.Actor, text string) (Note, error) {
+	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
+	switch length := utf8.RuneCountInString(text); {
+	case length == 0:
+		return Note{}, fault.Invalid("the note is empty")
+	case length > MaxNoteLength:
+		return Note{}, fault.Invalid("the note has %d characters, and may have %d", length, MaxNoteLength)
+	case storable(text) != text:
+		return Note{}, fault.Invalid("the note holds a NUL character, or bytes that are not UTF-8")
+	}
+	c, err := s.locate(ctx, ref)
+	if err != nil {
+		return Note{}, err
+	}
+	note := Note{Author: storable(actor.Name), Text: text}
+	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		row, err := db.New(tx).AddNote(ctx, db.AddNoteParams{Source: c.Source, Tenant: c.Tenant, Subject: c.Subject(), Author: note.Author, Text: text})
+		if err != nil {
+			return fmt.Errorf("writing a note: %w", err)
+		}
+		note.ID, note.WrittenAt = row.ID, row.WrittenAt
+		return audit.Record(ctx, tx, audit.Entry{Actor: actor, Action: "customer.note", Target: c.target(), Reason: text})
+	})
+	return note, err
+}
+
+// notesOf gives the newest notes of some customers, newest first.
+func (s *Service) notesOf(ctx context.Context, refs []Ref) (map[scopedID][]Note, error) {
+	subjects := make([]string, len(refs))
+	for i, ref := range refs {
+		subjects[i] = ref.Subject()
+	}
+	rows, err := db.New(s.pool).NotesOfSubjects(ctx, db.NotesOfSubjectsParams{Subjects: subjects, MaxNotes: int32(notesPerRead * min(len(refs), 10))}) //nolint:gosec // at most 2,000
+	if err != nil {
+		return nil, fmt.Errorf("reading notes: %w", err)
+	}
+	notes := map[scopedID][]Note{}
+	for _, row := range rows {
+		key := scopedID{scope{row.Source, row.Tenant}, row.Subject}
+		notes[key] = append(notes[key], Note{ID: row.ID, WrittenAt: row.WrittenAt, Author: row.Author, Text: row.Text})
+	}
+	return notes, nil
+}

@@ -1,0 +1,184 @@
+package payments
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/hookledger/hookledger/internal/db"
+	"github.com/hookledger/hookledger/internal/fault"
+	"github.com/hookledger/hookledger/internal/provider"
+)
+
+// The bounds of one payload search. No index can serve it, so it reads bodies until it meets one of them.
+const (
+	ScanWindow  = 24 * time.Hour
+	ScanTime    = 2 * time.Second
+	MaxScanHits = 50
+)
+
+var pathEqualsValue = regexp.MustCompile(`(?s)^\s*(?:\$\.)?([\pL_][\pL\d_:.\[\]-]*)\s*=\s*([^=].*?)\s*$`)
+
+// IsScan reports whether a query has the form path=value.
+func IsScan(query string) bool { return pathEqualsValue.MatchString(query) }
+
+// A Scan is a search of payloads for one value at one path.
+type Scan struct {
+	// Query is path=value, as in data.object.status=failed. A path goes through every item of an array unless it
+	// gives an index. The value is compared without regard to case, and a number by its digits.
+	Query  string
+	Source string // empty for all
+	// From and To default to the last ScanWindow.
+	From, To time.Time
+	// Cursor is the Next of the search before, to go on from where that stopped.
+	Cursor string
+	// Limit is how long it may take; ScanTime if zero.
+	Limit time.Duration
+}
+
+// A Hit is an event whose payload has the value.
+type Hit struct {
+	ID                    int64
+	Source, EventID, Type string
+	ReceivedAt            time.Time
+}
+
+// Scanned says what a Scan found, and how far it looked.
+type Scanned struct {
+	Hits []Hit // newest first
+	// It looked at every event from To back to Reached, which is From unless it stopped early.
+	From, Reached, To time.Time
+	Looked            int
+	// Unread counts events among them whose bodies are no longer in the database.
+	Unread int
+	// Next goes on from Reached; empty when the whole window was read.
+	Next string
+}
+
+// Scan searches payloads, newest first.
+func (s *Service) Scan(ctx context.Context, scan Scan) (Scanned, error) {
+	parts := pathEqualsValue.FindStringSubmatch(scan.Query)
+	if parts == nil {
+		return Scanned{}, fault.Invalid("a payload search has the form path=value, as in data.object.status=failed")
+	}
+	path := strings.FieldsFunc(parts[1], func(r rune) bool { return r == '.' || r == '[' || r == ']' })
+	value := strings.Trim(parts[2], `"`)
+	window, err := scan.window()
+	if err != nil {
+		return Scanned{}, err
+	}
+	if scan.Limit == 0 {
+		scan.Limit = ScanTime
+	}
+	result := Scanned{From: window.Since, To: window.Before}
+	for deadline := time.Now().Add(scan.Limit); ; {
+		ids, rows, err := s.readWindow(ctx, window)
+		if err != nil {
+			return Scanned{}, fmt.Errorf("searching payloads: %w", err)
+		}
+		for _, id := range ids {
+			// At least one event is read, so that going on always gets further.
+			if result.Looked > 0 && (len(result.Hits) == MaxScanHits || time.Now().After(deadline)) {
+				result.Reached, result.Next = window.Before, fmt.Sprintf("%d_%d", window.Before.UnixMicro(), window.BeforeID)
+				return result, nil
+			}
+			if err := s.scanEvent(ctx, rows[id], path, value, &result); err != nil {
+				return Scanned{}, err
+			}
+			window.Before, window.BeforeID = rows[id].ReceivedAt, id
+		}
+		if len(ids) < int(window.MaxEvents) {
+			result.Reached = result.From
+			return result, nil
+		}
+	}
+}
+
+func (scan Scan) window() (db.SourceEventsInWindowParams, error) {
+	window := db.SourceEventsInWindowParams{Source: storable(scan.Source), Since: scan.From, Before: scan.To, BeforeID: math.MaxInt64, MaxEvents: bodiesPerRead}
+	if scan.To.IsZero() {
+		window.Before = time.Now()
+	}
+	if scan.From.IsZero() {
+		window.Since = window.Before.Add(-ScanWindow)
+	}
+	if window.Before.Before(window.Since) {
+		return window, fault.Invalid("the window is backwards: from is later than to")
+	}
+	if scan.Cursor != "" {
+		var micros int64
+		_, err := fmt.Sscanf(scan.Cursor, "%d_%d", &micros, &window.BeforeID)
+		if window.Before = time.UnixMicro(micros); err != nil || micros < 0 || window.Before.Year() > 9999 {
+			return window, fault.Invalid("the cursor is not one that a search gave")
+		}
+	}
+	return window, nil
+}
+
+// readWindow gives the next events of a window, newest first, with their bodies.
+func (s *Service) readWindow(ctx context.Context, w db.SourceEventsInWindowParams) ([]int64, map[int64]*db.EventsWithSmallBodiesRow, error) {
+	ids, err := pinned(ctx, s.pool, func(q *db.Queries) ([]int64, error) {
+		if w.Source != "" {
+			return q.SourceEventsInWindow(ctx, w)
+		}
+		return q.EventsInWindow(ctx, db.EventsInWindowParams{Since: w.Since, Before: w.Before, BeforeID: w.BeforeID, MaxEvents: w.MaxEvents})
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	rows, err := pinned(ctx, s.pool, func(q *db.Queries) ([]db.EventsWithSmallBodiesRow, error) {
+		return q.EventsWithSmallBodies(ctx, db.EventsWithSmallBodiesParams{Ids: ids, MaxBytes: smallBody, EverySource: true})
+	})
+	byID := make(map[int64]*db.EventsWithSmallBodiesRow, len(rows))
+	for i := range rows {
+		byID[rows[i].ID] = &rows[i]
+	}
+	return ids, byID, err
+}
+
+func (s *Service) scanEvent(ctx context.Context, row *db.EventsWithSmallBodiesRow, path []string, value string, result *Scanned) error {
+	result.Looked++
+	if row.BodyBytes < 0 {
+		result.Unread++ // Reading the archive back would spend the time limit on a few events.
+		return nil
+	}
+	header, body, err := s.bodyOf(ctx, row)
+	if fault.CodeOf(err) == fault.CodeGone {
+		result.Unread++
+		return nil
+	}
+	if err == nil && holds(provider.Fields(header, body), path, value) {
+		result.Hits = append(result.Hits, Hit{ID: row.ID, Source: row.Source, EventID: row.EventID, Type: row.Type, ReceivedAt: row.ReceivedAt})
+	}
+	return err
+}
+
+// holds walks the path by hand, because gjson's own paths are a language in which a search could do costly things.
+func holds(node gjson.Result, path []string, value string) (found bool) {
+	switch {
+	case node.IsArray():
+		if len(path) > 0 {
+			if _, err := strconv.ParseUint(path[0], 10, 31); err == nil {
+				return holds(node.Get(path[0]), path[1:], value)
+			}
+		}
+		node.ForEach(func(_, item gjson.Result) bool {
+			found = holds(item, path, value)
+			return !found
+		})
+		return found
+	case node.IsObject():
+		return len(path) > 0 && holds(node.Get(gjson.Escape(path[0])), path[1:], value)
+	case len(path) > 0 || !node.Exists():
+		return false
+	case node.Type == gjson.String:
+		return strings.EqualFold(node.Str, value)
+	}
+	return node.Raw == value
+}

@@ -1,0 +1,181 @@
+package payments
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/hookledger/hookledger/internal/db"
+	"github.com/hookledger/hookledger/internal/provider"
+)
+
+// A search reads this many of the newest matching events, and lists this many customers.
+const (
+	searchEvents = 300
+	MaxMatches   = 25
+)
+
+// A Ref names a customer, or a payment that has none.
+type Ref struct {
+	Source string
+	// Tenant may be left empty: the customer is then looked for in every tenant, live ones first.
+	Tenant string
+	// ID is the provider's customer id, or a guest's email. It is empty for a payment that has neither.
+	ID string
+	// Payment is the payment that was asked about. It is listed however old it is.
+	Payment string
+}
+
+// Subject is what notes and the audit log know it by.
+func (r Ref) Subject() string { return cmp.Or(r.ID, r.Payment) }
+
+// Guest reports whether the customer paid without an account, and is known by email alone.
+func (r Ref) Guest() bool { return strings.Contains(r.ID, "@") }
+
+// Path is where the customer stands in the console and in the API, below their prefixes.
+func (r Ref) Path() string { return r.PathTo("") }
+
+// PathTo is Path with more segments, such as "/notes", before its query.
+func (r Ref) PathTo(more string) string {
+	path, query := "/payments/", url.Values{}
+	if r.ID != "" {
+		path = "/customers/"
+		if r.Payment != "" {
+			query.Set("payment", r.Payment)
+		}
+	}
+	if r.Tenant != "" {
+		query.Set("tenant", r.Tenant)
+	}
+	return strings.TrimSuffix(path+url.PathEscape(r.Source)+"/"+url.PathEscape(r.Subject())+more+"?"+query.Encode(), "?")
+}
+
+// A Match is a customer, or a payment without one, that a search or an event leads to.
+type Match struct {
+	Ref
+	Email, Name string
+	// Found is the payment that led here, when the search was for one.
+	Found *Payment
+}
+
+// Label is the best name that there is for it.
+func (m Match) Label() string {
+	if m.ID == "" {
+		return "Payment " + m.Payment
+	}
+	return cmp.Or(m.Email, m.Name, m.ID)
+}
+
+// Matches is the result of a search.
+type Matches struct {
+	Matches []Match // the one with the newest event first
+	// Capped says that only the newest matching events were read, so there may be other customers.
+	Capped bool
+}
+
+// Search finds customers by whatever was pasted. See Terms.
+func (s *Service) Search(ctx context.Context, query string) (Matches, error) {
+	terms := Terms(query)
+	if terms == nil {
+		return Matches{}, nil
+	}
+	g := s.gather()
+	hits, more, err := g.find(ctx, db.EventsByTermsParams{Terms: terms, PerTerm: searchEvents + 1, EventIdsToo: true}, searchEvents)
+	if err != nil {
+		return Matches{}, err
+	}
+	matches, err := g.matches(ctx, hits, func(f *provider.Fact) bool {
+		return slices.Contains(terms, term(f.Customer)) || slices.Contains(terms, term(f.Email))
+	})
+	if err != nil {
+		return Matches{}, err
+	}
+	result := Matches{Matches: matches[:min(len(matches), MaxMatches)], Capped: more || len(matches) > MaxMatches}
+	return result, g.name(ctx, result.Matches)
+}
+
+// CustomerOf gives the customer, or the payment without one, that an event is about.
+func (s *Service) CustomerOf(ctx context.Context, eventID int64) (Match, bool, error) {
+	g := s.gather()
+	hits, err := g.fetch(ctx, []int64{eventID}, 1)
+	if err != nil {
+		return Match{}, false, err
+	}
+	matches, err := g.matches(ctx, hits, func(*provider.Fact) bool { return false })
+	if err != nil || len(matches) == 0 {
+		return Match{}, false, err
+	}
+	err = g.name(ctx, matches)
+	return matches[0], true, err
+}
+
+// matches leads each event to its customer. byPerson tells events that were found by who paid, not by one payment.
+func (g *gathering) matches(ctx context.Context, hits []*Event, byPerson func(*provider.Fact) bool) ([]Match, error) {
+	unsure := slices.DeleteFunc(slices.Clone(hits), func(e *Event) bool { return e.Fact.Customer != "" && byPerson(&e.Fact) })
+	if err := g.follow(ctx, unsure); err != nil {
+		return nil, err
+	}
+	_, paymentOf := g.fold()
+	var matches []Match
+	place := map[scopedID]int{}
+	for _, hit := range hits {
+		f := &hit.Fact
+		m := Match{Ref: Ref{Source: hit.Source, Tenant: hit.Tenant, ID: cmp.Or(f.Customer, f.Email)}, Email: f.Email, Name: f.Name}
+		if p := paymentOf[hit]; p != nil {
+			m = matchOf(hit.scope(), p)
+			if m.ID != "" && byPerson(f) {
+				m.Payment, m.Found = "", nil
+			}
+		}
+		key := scopedID{hit.scope(), m.Subject()}
+		if _, seen := place[key]; !seen && key.id != "" {
+			place[key], matches = len(matches), append(matches, m)
+		}
+	}
+	return matches, nil
+}
+
+func matchOf(within scope, p *Payment) Match {
+	return Match{Ref: Ref{Source: within.source, Tenant: within.tenant, ID: p.Owner(), Payment: p.ID}, Email: p.Email, Name: p.Name, Found: p}
+}
+
+// name gives each match the email and name that its customer has now. Paddle's payments carry neither.
+func (g *gathering) name(ctx context.Context, matches []Match) error {
+	const newest = 4
+	var terms []int64
+	for _, m := range matches {
+		if m.ID != "" {
+			terms = append(terms, term(m.ID))
+		}
+	}
+	if len(terms) == 0 {
+		return nil
+	}
+	events, _, err := g.find(ctx, db.EventsByTermsParams{Terms: terms, PerTerm: newest}, eventsPerHop)
+	for i := range matches {
+		m := &matches[i]
+		email, name := identify(events, m.Ref)
+		m.Email, m.Name = cmp.Or(email, m.Email), cmp.Or(name, m.Name)
+	}
+	return err
+}
+
+// identify takes a customer's email and name from their own newest record, or else from their newest payment.
+func identify(events []*Event, ref Ref) (email, name string) {
+	own := slices.DeleteFunc(slices.Clone(events), func(e *Event) bool { return !ref.owns(e) })
+	sortEvents(own)
+	for _, record := range []bool{false, true} {
+		for _, e := range own {
+			if record == (e.Fact.Kind == provider.FactCustomer) {
+				email, name = cmp.Or(e.Fact.Email, email), cmp.Or(e.Fact.Name, name)
+			}
+		}
+	}
+	return email, name
+}
+
+func (r Ref) owns(e *Event) bool {
+	return r.ID != "" && e.Source == r.Source && e.Tenant == r.Tenant && cmp.Or(e.Fact.Customer, e.Fact.Email) == r.ID
+}

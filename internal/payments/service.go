@@ -1,0 +1,79 @@
+package payments
+
+import (
+	"context"
+	"log/slog"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/db"
+	"github.com/hookledger/hookledger/internal/ledger"
+	"github.com/hookledger/hookledger/internal/provider"
+)
+
+const (
+	// gatherFor lets events pile up into one cheap batch, well inside the 2 s in which they must be findable.
+	gatherFor  = 300 * time.Millisecond
+	retryAfter = time.Second
+)
+
+// A Service is safe for use by many goroutines, and any number of processes may index at once.
+type Service struct {
+	pool     *pgxpool.Pool
+	settings *config.Live
+	ledger   *ledger.Ledger
+	log      *slog.Logger
+}
+
+// New returns a Service. It touches no database.
+func New(pool *pgxpool.Pool, settings *config.Live, l *ledger.Ledger, log *slog.Logger) *Service {
+	return &Service{pool: pool, settings: settings, ledger: l, log: log}
+}
+
+// Run indexes new events until ctx ends. A pass that is cut short rolls back, and is done again by any process.
+func (s *Service) Run(ctx context.Context) {
+	failing := false
+	for {
+		indexed, err := s.Index(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		if err != nil && !failing {
+			s.log.Warn("new events cannot be indexed for search; trying again", "error", err)
+		}
+		failing = err != nil
+		wait := gatherFor
+		if failing {
+			wait = retryAfter
+		} else if indexed >= rowsPerPass {
+			wait = 0 // The pass may have been full.
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait):
+		}
+	}
+}
+
+// pinned runs one query with plans that go through indexes, whatever the statistics say of a table that has just grown.
+func pinned[T any](ctx context.Context, on db.Batcher, query func(*db.Queries) (T, error)) (result T, err error) {
+	err = db.Pipeline(ctx, on, db.PinnedPlans(ctx), func(q *db.Queries) (err error) {
+		result, err = query(q)
+		return err
+	})
+	return result, err
+}
+
+// storable makes input fit for a text column. Text that already fits is left alone: it may have been copied from a
+// page, in its stored form.
+func storable(text string) string {
+	if utf8.ValidString(text) && !strings.ContainsRune(text, 0) {
+		return text
+	}
+	return provider.Storable(text)
+}

@@ -1,0 +1,122 @@
+package payments
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/hookledger/hookledger/internal/ledger"
+	"github.com/hookledger/hookledger/internal/provider"
+)
+
+var (
+	// labelled matches what people put before a reference, as in "Order no. 1042" or "sha256:…".
+	labelled = regexp.MustCompile(`(?i)^(?:mailto:|sha-?256[:=\s]|(?:order|invoice|receipt|customer|payment|charge|event)(?:\s+(?:number|no\.?|id))?[\s:#])`)
+	address  = regexp.MustCompile(`[^\s<>()"',;:]+@[^\s<>()"',;:]+`)
+	figure   = regexp.MustCompile(`\d+(?:[.,']\d+)*`)
+)
+
+// Terms turns whatever was pasted into search terms, of which an event need have only one. Each way of reading the
+// text adds a term: a wrong reading finds nothing, so there is no need to choose. It is nil only for blank text.
+func Terms(query string) []int64 {
+	query = strings.TrimSpace(query)
+	if query == "" {
+		return nil
+	}
+	query = provider.Storable(query)
+	bare := strings.Trim(query, `"'<>()[]“”‘’.,;`+"`")
+	// Event ids and entities are indexed as they came; everything else in its normal form.
+	terms := []int64{ledger.Term(query), term(query), term(bare), term(labelled.ReplaceAllString(bare, "")), term(address.FindString(bare))}
+	terms = append(terms, cardTerms(query)...)
+	slices.Sort(terms)
+	return slices.DeleteFunc(slices.Compact(terms), func(t int64) bool { return t == 0 })
+}
+
+// normalise drops what does not matter in a reference: case, spaces of every kind, and a leading #.
+func normalise(word string) string {
+	return strings.TrimLeft(strings.Map(func(r rune) rune {
+		if r <= ' ' || r > unicode.MaxASCII && (unicode.IsSpace(r) || unicode.Is(unicode.Cf, r)) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, word), "#")
+}
+
+// term is the search term of a reference, and 0 for none.
+func term(word string) int64 {
+	if word = normalise(word); word == "" {
+		return 0
+	}
+	return ledger.Term(word)
+}
+
+// cardTerm leaves the currency out, as people do.
+func cardTerm(last4 string, amount provider.Amount) int64 {
+	if last4 == "" || amount == 0 {
+		return 0
+	}
+	return ledger.Term("card " + last4 + " " + strconv.FormatInt(int64(amount), 10))
+}
+
+// cardTerms reads a card's last four digits and an amount, in either order and among any words or symbols.
+func cardTerms(query string) []int64 {
+	figures := figure.FindAllString(query, 3)
+	if len(figures) != 2 || strings.ContainsAny(query, "@_") {
+		return nil
+	}
+	var terms []int64
+	for i, last4 := range figures {
+		if len(last4) != 4 || strings.ContainsAny(last4, ".,'") {
+			continue
+		}
+		written := strings.ReplaceAll(figures[1-i], "'", "")
+		// "1,250" and "1.250" each mean one thing in London and another in Berlin.
+		for _, marks := range [][2]string{{",", "."}, {".", ","}} {
+			whole, fraction, _ := strings.Cut(written, marks[1])
+			groups := strings.Split(whole, marks[0])
+			if len(groups) > 1 && len(groups[len(groups)-1]) != 3 {
+				continue
+			}
+			if amount, ok := provider.ParseAmount(strings.Join(groups, "") + "." + fraction); ok {
+				terms = append(terms, cardTerm(last4, amount))
+			}
+		}
+	}
+	return terms
+}
+
+// links are the ids by which a fact is joined to the other facts of its payment.
+func links(fact *provider.Fact) []string {
+	ids := []string{fact.Payment, fact.Purchase, fact.Invoice}
+	if fact.Kind == provider.FactCharge || fact.Kind == provider.FactTransaction {
+		ids = append(ids, fact.ID)
+	}
+	for i := range fact.Parts {
+		if fact.Kind == provider.FactIntent {
+			ids = append(ids, fact.Parts[i].ID)
+		}
+	}
+	return slices.DeleteFunc(ids, func(id string) bool { return id == "" })
+}
+
+// appendFactTerms adds every term by which a fact's event is to be found, repeats and zeros included.
+func appendFactTerms(terms []int64, fact *provider.Fact) []int64 {
+	terms = append(terms, cardTerm(fact.Last4, fact.Amount))
+	for _, word := range [...]string{fact.ID, fact.Customer, fact.Email, fact.Payment, fact.Purchase, fact.Invoice, fact.InvoiceNumber, fact.Order} {
+		terms = append(terms, term(word))
+	}
+	for _, alias := range fact.Aliases {
+		terms = append(terms, term(alias))
+	}
+	for i := range fact.Parts {
+		part := &fact.Parts[i]
+		if fact.Kind == provider.FactTransaction {
+			terms = append(terms, cardTerm(part.Last4, fact.Amount))
+		} else {
+			terms = appendFactTerms(terms, part)
+		}
+	}
+	return terms
+}

@@ -1,0 +1,61 @@
+-- name: CommitLazily :exec
+-- The index commits with the removal of its queue rows, so a commit that a crash takes back is simply done again.
+SELECT set_config('synchronous_commit', 'off', true);
+
+-- name: TakeUnindexed :many
+WITH oldest AS (
+    SELECT id, cardinality(event_ids) AS events FROM hookledger.index_queue
+    ORDER BY id LIMIT sqlc.arg(max_rows)::integer FOR UPDATE SKIP LOCKED
+), counted AS (
+    SELECT id, sum(events) OVER (ORDER BY id) - events AS ahead FROM oldest
+)
+DELETE FROM hookledger.index_queue
+WHERE index_queue.id = ANY (ARRAY(SELECT counted.id FROM counted WHERE counted.ahead < sqlc.arg(max_events)::bigint))
+RETURNING event_ids;
+
+-- name: QueueForIndexing :exec
+INSERT INTO hookledger.index_queue (event_ids) VALUES (sqlc.arg(event_ids)::bigint[]);
+
+-- name: EventsWithSmallBodies :many
+-- Gives the first body of events from body_sources (or from every source), unless it is over max_bytes: that bounds the
+-- memory of one read. body_bytes is -1 when it has left the database.
+SELECT e.id, e.source, e.tenant, e.event_id, e.type, e.entity_term, e.body_sha256, e.received_at,
+    coalesce(b.bytes, -1)::integer AS body_bytes, coalesce(b.headers, '')::bytea AS headers, coalesce(b.body, '')::bytea AS body
+FROM hookledger.events e
+LEFT JOIN LATERAL (
+    SELECT octet_length(s.body) AS bytes,
+        CASE WHEN sqlc.arg(every_source)::boolean OR e.source = ANY (sqlc.arg(header_sources)::text[]) THEN s.headers END AS headers,
+        CASE WHEN octet_length(s.body) <= sqlc.arg(max_bytes)::integer THEN s.body END AS body
+    FROM hookledger.bodies s
+    WHERE (sqlc.arg(every_source)::boolean OR e.source = ANY (sqlc.arg(body_sources)::text[]))
+        AND s.event_id = e.id AND s.sha256 = e.body_sha256 AND s.received_at = e.received_at
+    OFFSET 0
+) b ON true
+WHERE e.id = ANY (sqlc.arg(ids)::bigint[]);
+
+-- name: AddSearchTerms :exec
+-- An event is queued once, so there are no conflicts to pay for.
+INSERT INTO hookledger.search_terms (term, event_id)
+SELECT unnest(sqlc.arg(terms)::bigint[]), unnest(sqlc.arg(event_ids)::bigint[]);
+
+-- name: AddPaymentFacts :exec
+INSERT INTO hookledger.payment_facts
+    (event_id, owner_term, link_term, twin, paid_at, object_term, order_term, invoice_term, is_payment, fact)
+SELECT unnest(sqlc.arg(event_ids)::bigint[]), unnest(sqlc.arg(owner_terms)::bigint[]), unnest(sqlc.arg(link_terms)::bigint[]),
+    unnest(sqlc.arg(twins)::bigint[]), unnest(sqlc.arg(paid_ats)::bigint[]), unnest(sqlc.arg(object_terms)::bigint[]),
+    unnest(sqlc.arg(order_terms)::bigint[]), unnest(sqlc.arg(invoice_terms)::bigint[]),
+    unnest(sqlc.arg(are_payments)::boolean[]), unnest(sqlc.arg(facts)::text[])::json;
+
+-- name: AdvanceDispute :exec
+INSERT INTO hookledger.disputes AS d
+    (source, tenant, id, event_id, as_of, stage, due_by, lapses, open, payment_term, purchase_term)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+ON CONFLICT (source, tenant, id) DO UPDATE
+SET event_id = excluded.event_id, as_of = excluded.as_of, stage = excluded.stage, due_by = excluded.due_by,
+    lapses = excluded.lapses, open = excluded.open, payment_term = excluded.payment_term, purchase_term = excluded.purchase_term
+WHERE (excluded.as_of, excluded.stage, excluded.due_by) > (d.as_of, d.stage, d.due_by);
+
+-- name: UnindexedBacklog :one
+-- Counts no further than the cap.
+SELECT coalesce(sum(cardinality(event_ids)), 0)::bigint
+FROM (SELECT event_ids FROM hookledger.index_queue ORDER BY id LIMIT 5000) oldest;
