@@ -27,6 +27,29 @@ type HookledgerNote struct {
 	Text      string
 }
 
+type HookledgerPrune struct {
+	ID             int64
+	StartedAt      time.Time
+	LeaseUntil     *time.Time
+	FinishedAt     *time.Time
+	BodiesBefore   time.Time
+	PaymentsBefore time.Time
+	Bodies         int64
+	Bytes          int64
+	Archived       int64
+	Replies        int64
+	Months         int64
+	Unfinished     int64
+	Conflicts      int64
+	Disputes       int64
+	Unindexed      int64
+	Payments       int64
+	Scheduled      bool
+	Actor          string
+	Reason         string
+	Error          string
+}
+
 type HookledgerUser struct {
 	ID             int64
 	Email          string

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/ledger"
+	"github.com/hookledger/hookledger/internal/retention"
 	"github.com/hookledger/hookledger/internal/staff"
 )
 
@@ -18,4 +19,6 @@ type Set struct {
 
 	Ledger *ledger.Ledger
 	Staff  *staff.Service
+
+	Retention *retention.Service
 }

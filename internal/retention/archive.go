@@ -1,0 +1,62 @@
+package retention
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/hookledger/hookledger/internal/archive"
+	"github.com/hookledger/hookledger/internal/db"
+)
+
+// copyToArchive stores and verifies bodies, outside any transaction, and adds their places to places. A batch is one
+// object, unless a single event has so many large copies that they would not fit in memory together.
+func (p *prune) copyToArchive(ctx context.Context, bodies []db.SizesOfBodiesRow, places *db.RecordArchivedBodiesParams) error {
+	var (
+		wanted db.BodiesToArchiveParams
+		size   int64
+	)
+	for i, body := range bodies {
+		wanted.EventIds = append(wanted.EventIds, body.EventID)
+		wanted.Hashes = append(wanted.Hashes, body.SHA256)
+		wanted.ReceivedAt = append(wanted.ReceivedAt, body.ReceivedAt)
+		if size += body.Bytes; size < batchBytes && i < len(bodies)-1 {
+			continue
+		}
+		if err := p.writeObject(ctx, wanted, places); err != nil {
+			return err
+		}
+		wanted, size = db.BodiesToArchiveParams{}, 0
+	}
+	return nil
+}
+
+func (p *prune) writeObject(ctx context.Context, wanted db.BodiesToArchiveParams, places *db.RecordArchivedBodiesParams) error {
+	rows, err := read(ctx, p.pool, func(q *db.Queries) ([]db.BodiesToArchiveRow, error) { return q.BodiesToArchive(ctx, wanted) })
+	if err != nil {
+		return fmt.Errorf("reading bodies for the archive: %w", err)
+	}
+	if len(rows) != len(wanted.EventIds) {
+		return errMoved
+	}
+	items := make([]archive.Item, len(rows))
+	for i, row := range rows {
+		if hash := sha256.Sum256(row.Body); !bytes.Equal(hash[:], row.SHA256) {
+			return fmt.Errorf("the body of event %d no longer has the hash that it arrived with, so it was not archived", row.EventID)
+		}
+		items[i] = archive.Item{Headers: row.Headers, Body: row.Body}
+	}
+	written, err := p.archive.Write(ctx, items)
+	if err != nil {
+		return err
+	}
+	for i, place := range written {
+		places.EventIds = append(places.EventIds, rows[i].EventID)
+		places.Hashes = append(places.Hashes, rows[i].SHA256)
+		places.Objects = append(places.Objects, place.Object)
+		places.Offsets = append(places.Offsets, place.Offset)
+		places.Lengths = append(places.Lengths, place.Length)
+	}
+	return nil
+}

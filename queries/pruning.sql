@@ -1,0 +1,103 @@
+-- name: CountBodiesBetween :one
+SELECT count(*) FROM hookledger.bodies WHERE received_at >= @since AND received_at < @before;
+
+-- name: NextOldEvents :many
+-- Reads the primary key alone, so that passing over spared bodies does not pull them into the cache.
+SELECT event_id, min(received_at)::timestamptz AS received_at, count(*) AS bodies
+FROM hookledger.bodies
+WHERE event_id > @after_id AND received_at < @before
+GROUP BY event_id ORDER BY event_id LIMIT @max_events;
+
+-- name: HoldsOfEvents :many
+-- One snapshot, so that an event on its way from the index queue to the payment events is seen in one or the other.
+SELECT q.event_id, 'unfinished'::text AS hold FROM hookledger.queue q WHERE q.event_id = ANY(@ids::bigint[])
+UNION ALL
+SELECT c.event_id, 'conflict' FROM hookledger.conflicts c WHERE c.state = 'open' AND c.event_id = ANY(@ids::bigint[])
+UNION ALL
+SELECT p.event_id, 'payment' FROM hookledger.payment_events p WHERE p.event_id = ANY(@ids::bigint[])
+UNION ALL
+SELECT waiting.id::bigint, 'unindexed'
+FROM (SELECT unnest(i.event_ids) AS id FROM hookledger.index_queue i WHERE @highest_id::bigint >= ANY(i.event_ids)) waiting
+WHERE waiting.id = ANY(@ids::bigint[]);
+
+-- name: OpenDisputesDigest :one
+SELECT md5(coalesce(string_agg(event_id::text, ',' ORDER BY event_id), ''))::text FROM hookledger.open_disputes;
+
+-- name: DisputedEventIDs :many
+SELECT event_id::bigint FROM hookledger.disputed_events;
+
+-- name: IndexQueueEnds :one
+SELECT coalesce(min(id), 0)::bigint AS first, coalesce(max(id), 0)::bigint AS last FROM hookledger.index_queue;
+
+-- name: SizesOfBodies :many
+-- Neither function unpacks a body.
+SELECT event_id, sha256, received_at, (octet_length(headers)::bigint + octet_length(body))::bigint AS bytes,
+       (pg_column_size(headers)::bigint + pg_column_size(body))::bigint AS stored_bytes
+FROM hookledger.bodies
+WHERE event_id = ANY(@ids::bigint[]) AND received_at >= @earliest AND received_at <= @latest
+ORDER BY event_id, sha256;
+
+-- name: BodiesToArchive :many
+SELECT b.event_id, b.sha256, b.headers, b.body
+FROM (
+    SELECT unnest(@event_ids::bigint[]) AS event_id, unnest(@hashes::bytea[]) AS sha256,
+           unnest(@received_at::timestamptz[]) AS received_at
+) wanted
+CROSS JOIN LATERAL (
+    SELECT s.event_id, s.sha256, s.headers, s.body FROM hookledger.bodies s
+    WHERE s.event_id = wanted.event_id AND s.sha256 = wanted.sha256 AND s.received_at = wanted.received_at
+    LIMIT 1
+) b;
+
+-- name: DeleteBodies :execrows
+DELETE FROM hookledger.bodies
+WHERE event_id = ANY(@ids::bigint[]) AND received_at >= @earliest AND received_at <= @latest;
+
+-- name: RecordArchivedBodies :exec
+-- A copy can bring back bytes that were archived before. The newer place has just been verified, so it wins.
+INSERT INTO hookledger.archived_bodies (event_id, sha256, object, byte_offset, byte_length)
+SELECT unnest(@event_ids::bigint[]), unnest(@hashes::bytea[]), unnest(@objects::text[]),
+       unnest(@offsets::bigint[]), unnest(@lengths::bigint[])
+ON CONFLICT (event_id, sha256) DO UPDATE
+SET object = excluded.object, byte_offset = excluded.byte_offset, byte_length = excluded.byte_length;
+
+-- name: MonthIsHeld :one
+-- Whether anything received in a month must be spared. It runs while the receiver waits, so it starts from the holds,
+-- which are few, and never reads through the month.
+WITH span AS MATERIALIZED (
+    SELECT (SELECT b.event_id FROM hookledger.bodies b WHERE b.received_at >= @since AND b.received_at < @before
+            ORDER BY b.event_id LIMIT 1) AS low,
+           (SELECT b.event_id FROM hookledger.bodies b WHERE b.received_at >= @since AND b.received_at < @before
+            ORDER BY b.event_id DESC LIMIT 1) AS high
+)
+SELECT EXISTS (
+    SELECT 1 FROM span s, LATERAL (
+        SELECT s.low AS event_id WHERE @any_body::boolean
+        UNION ALL
+        SELECT q.event_id FROM hookledger.queue q WHERE q.event_id BETWEEN s.low AND s.high
+        UNION ALL
+        SELECT c.event_id FROM hookledger.conflicts c WHERE c.state = 'open' AND c.event_id BETWEEN s.low AND s.high
+        UNION ALL
+        SELECT p.event_id FROM hookledger.payment_events p WHERE @payments::boolean AND p.event_id BETWEEN s.low AND s.high
+        UNION ALL
+        SELECT unnest(i.event_ids) FROM hookledger.index_queue i WHERE s.high >= ANY(i.event_ids)
+        UNION ALL
+        SELECT unnest(@disputed::bigint[])
+    ) held, LATERAL (
+        SELECT 1 FROM hookledger.bodies b
+        WHERE b.event_id = held.event_id AND b.received_at >= @since AND b.received_at < @before
+        LIMIT 1
+    ) found
+    WHERE held.event_id BETWEEN s.low AND s.high
+);
+
+-- name: NextOldReplies :many
+SELECT finished_at, event_id, delivery_id, token FROM hookledger.attempts
+WHERE reply IS NOT NULL AND finished_at >= @after_time AND finished_at < @before
+  AND (finished_at, event_id, delivery_id, token)
+      > (@after_time::timestamptz, @after_event::bigint, @after_delivery::bigint, @after_token::bigint)
+ORDER BY finished_at, event_id, delivery_id, token LIMIT @max_rows;
+
+-- name: ClearReplies :execrows
+UPDATE hookledger.attempts SET reply = NULL
+WHERE event_id = ANY(@ids::bigint[]) AND reply IS NOT NULL AND finished_at >= @earliest AND finished_at <= @latest;
