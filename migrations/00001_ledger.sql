@@ -331,3 +331,35 @@ CREATE TABLE hookledger.processes (
     settings_hash text NOT NULL,
     PRIMARY KEY (name, up_since)
 ) WITH (fillfactor = 70);
+
+-- Every unfinished delivery with the reason that it has not ended, and whether it is stuck: due without having moved for
+-- five minutes, or under a lease that has lapsed.
+CREATE VIEW hookledger.unfinished AS
+SELECT q.event_id, q.id, q.token, q.status, q.source, q.route, q.destination, q.done, q.skipped, q.queued_at, q.due_at,
+       q.moved_at, q.replay_id, q.generation, q.attempt, q.failures, q.worker, q.cause, q.unreadable, q.entity_key,
+       q.body_sha256,
+       (CASE
+           WHEN q.status = 'processing' AND (q.lease_until < now() OR NOT EXISTS (
+               SELECT 1 FROM hookledger.processes p
+               WHERE p.name = q.worker AND NOT p.stopped AND p.seen_at > now() - interval '15 seconds'
+           )) THEN 'worker_gone'
+           WHEN q.status = 'processing' THEN 'in_flight'
+           WHEN q.unreadable THEN 'unreadable'
+           WHEN q.status = 'dead' THEN 'dead'
+           WHEN q.destination = ANY(ARRAY(SELECT d.name FROM hookledger.destinations d WHERE d.paused_at IS NOT NULL)) THEN 'paused'
+           WHEN q.destination = ANY(ARRAY(SELECT d.name FROM hookledger.destinations d WHERE d.opened_at IS NOT NULL)) THEN 'breaker'
+           WHEN q.due_at > now() AND q.due_at = q.create_by THEN 'awaiting_create'
+           WHEN q.due_at > now() THEN 'retry_later'
+           WHEN q.behind THEN 'behind'
+           ELSE 'due'
+       END)::text AS reason,
+       (CASE q.status
+           WHEN 'processing' THEN q.lease_until < now()
+           WHEN 'dead' THEN false
+           ELSE greatest(q.due_at, q.moved_at) < (SELECT now() - interval '5 minutes')
+       END)::boolean AS stuck
+FROM hookledger.queue q;
+
+-- The database does not know which routes are configured, so that one reason is added by whoever asks.
+CREATE FUNCTION hookledger.unfinished_reason(reason text, route text, routes text[]) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN CASE WHEN route = ANY(routes) OR reason IN ('worker_gone', 'in_flight') THEN reason ELSE 'no_route' END;

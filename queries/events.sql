@@ -1,8 +1,3 @@
--- name: PlanForValues :exec
--- For the rest of the transaction, each plan is made for its values, so that filters left empty fall away.
-SELECT set_config('plan_cache_mode', 'force_custom_plan', true), set_config('jit', 'off', true),
-       set_config('enable_seqscan', 'off', true);
-
 -- name: EventsByID :many
 SELECT e.id, e.received_at, e.key, e.source, e.tenant, e.event_id, e.type, e.entity, e.version, e.version_is_time,
        e.phase, e.origin, e.routing, e.api_version, e.unreadable, e.body_sha256, e.trail,

@@ -16,3 +16,8 @@ SELECT set_config('statement_timeout', sqlc.arg(statement_ms)::bigint::text, tru
 
 -- name: Now :one
 SELECT now()::timestamptz;
+
+-- name: PlanForValues :exec
+-- For the rest of the transaction, each plan is made for its values, so that filters left empty fall away.
+SELECT set_config('plan_cache_mode', 'force_custom_plan', true), set_config('jit', 'off', true),
+       set_config('enable_seqscan', 'off', true);

@@ -455,17 +455,6 @@ func (q *Queries) LastEventTime(ctx context.Context, source string) ([]time.Time
 	return items, nil
 }
 
-const planForValues = `-- name: PlanForValues :exec
-SELECT set_config('plan_cache_mode', 'force_custom_plan', true), set_config('jit', 'off', true),
-       set_config('enable_seqscan', 'off', true)
-`
-
-// For the rest of the transaction, each plan is made for its values, so that filters left empty fall away.
-func (q *Queries) PlanForValues(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, planForValues)
-	return err
-}
-
 const receiptsOfEvent = `-- name: ReceiptsOfEvent :many
 SELECT received_at, origin, difference, body_sha256
 FROM hookledger.receipts

@@ -6,6 +6,24 @@ import (
 	"time"
 )
 
+type HookledgerAttempt struct {
+	EventID    int64
+	DeliveryID int64
+	Token      int64
+	StartedAt  time.Time
+	FinishedAt time.Time
+	ReplayID   *int64
+	Number     int32
+	HTTPStatus *int32
+	Stale      bool
+	Probe      bool
+	Step       string
+	Result     string
+	Worker     string
+	Error      string
+	Reply      *string
+}
+
 type HookledgerAuditLog struct {
 	ID      int64
 	At      time.Time
@@ -48,6 +66,19 @@ type HookledgerPrune struct {
 	Actor          string
 	Reason         string
 	Error          string
+}
+
+type HookledgerSettled struct {
+	EventID    int64
+	ID         int64
+	QueuedAt   time.Time
+	SettledAt  time.Time
+	ReplayID   *int64
+	Generation int32
+	Route      string
+	Outcome    string
+	Skipped    []string
+	BodySHA256 []byte
 }
 
 type HookledgerUser struct {

@@ -44,6 +44,11 @@ func PinnedPlans(ctx context.Context) Statement {
 	return func(q *Queries) error { return q.PinPlans(ctx) }
 }
 
+// PlansForValues opens a pipeline whose statements have optional filters, and so need a plan for each use.
+func PlansForValues(ctx context.Context) Statement {
+	return func(q *Queries) error { return q.PlanForValues(ctx) }
+}
+
 var errCollected = errors.New("query collected")
 
 // collector adds queries to a batch instead of running them.

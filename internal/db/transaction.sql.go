@@ -57,3 +57,14 @@ func (q *Queries) PinPlans(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, pinPlans)
 	return err
 }
+
+const planForValues = `-- name: PlanForValues :exec
+SELECT set_config('plan_cache_mode', 'force_custom_plan', true), set_config('jit', 'off', true),
+       set_config('enable_seqscan', 'off', true)
+`
+
+// For the rest of the transaction, each plan is made for its values, so that filters left empty fall away.
+func (q *Queries) PlanForValues(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, planForValues)
+	return err
+}

@@ -141,7 +141,7 @@ func (l *Ledger) matching(ctx context.Context, f Filter, candidates []position) 
 
 // planned runs a query under a plan made for its values.
 func (l *Ledger) planned(ctx context.Context, query db.Statement) error {
-	return db.Pipeline(ctx, l.pool, func(q *db.Queries) error { return q.PlanForValues(ctx) }, query)
+	return db.Pipeline(ctx, l.pool, db.PlansForValues(ctx), query)
 }
 
 func idsOf(positions []position) []int64 {

@@ -1,0 +1,59 @@
+package delivery
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/db"
+	"github.com/hookledger/hookledger/internal/ledger"
+)
+
+// A Backlog counts unfinished deliveries.
+type Backlog struct {
+	Pending, Processing, Failed, Dead int64
+	// OldestWait is over those that are not dead.
+	OldestWait time.Duration
+}
+
+// Waiting counts the deliveries that will go on by themselves.
+func (b Backlog) Waiting() int64 { return b.Pending + b.Processing + b.Failed }
+
+// Backlogs are the same deliveries, counted three ways.
+type Backlogs struct {
+	Total                   Backlog
+	BySource, ByDestination map[string]Backlog
+}
+
+// Backlogs counts the unfinished deliveries.
+func (d *Desk) Backlogs(ctx context.Context) (Backlogs, error) { return readBacklogs(ctx, d.pool) }
+
+func readBacklogs(ctx context.Context, on db.DBTX) (Backlogs, error) {
+	rows, err := db.New(on).CountUnfinished(ctx)
+	if err != nil {
+		return Backlogs{}, fmt.Errorf("counting unfinished deliveries: %w", err)
+	}
+	all := Backlogs{BySource: map[string]Backlog{}, ByDestination: map[string]Backlog{}}
+	for _, row := range rows {
+		all.Total = all.Total.with(row)
+		all.BySource[row.Source] = all.BySource[row.Source].with(row)
+		all.ByDestination[row.Destination] = all.ByDestination[row.Destination].with(row)
+	}
+	return all, nil
+}
+
+func (b Backlog) with(row db.CountUnfinishedRow) Backlog {
+	switch ledger.Status(row.Status) {
+	case ledger.Pending:
+		b.Pending += row.Deliveries
+	case ledger.Processing:
+		b.Processing += row.Deliveries
+	case ledger.Failed:
+		b.Failed += row.Deliveries
+	default:
+		b.Dead += row.Deliveries
+		return b
+	}
+	b.OldestWait = max(b.OldestWait, row.Now.Sub(row.Oldest))
+	return b
+}

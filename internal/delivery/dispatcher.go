@@ -1,0 +1,220 @@
+package delivery
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/db"
+)
+
+const (
+	maxLeaseBatch = 256
+	// lookahead is how far past its free slots a search looks once it has met rows that must wait.
+	lookahead = 1000
+	// minRatePause keeps a high rate from being met one call per transaction.
+	minRatePause = 20 * time.Millisecond
+	errorPause   = 250 * time.Millisecond
+	// lastFlush is how long a stop goes on trying to record results. What is left is swept when its lease lapses.
+	lastFlush = 3 * time.Second
+)
+
+// A dispatcher is one process's loop for one destination. Each turn is one transaction, which records every result
+// that has come in and leases steps for the slots that they freed. A slow destination therefore delays no other.
+type dispatcher struct {
+	w    *Workers
+	name string
+
+	wakeups chan struct{}
+	results chan result
+	// held says that the destination was paused, or its breaker open, at the last turn.
+	held atomic.Bool
+
+	http      *httpCaller
+	function  *functionCaller
+	bigBodies *semaphore.Weighted
+
+	// The rest belongs to run.
+	registered bool
+	inFlight   int
+	unrecorded []result
+	lookahead  int32
+}
+
+func newDispatcher(w *Workers, name string) *dispatcher {
+	return &dispatcher{
+		w: w, name: name,
+		wakeups: make(chan struct{}, 1), results: make(chan result, maxLeaseBatch),
+		http: newHTTPCaller(), function: &functionCaller{like: w.Pool}, bigBodies: semaphore.NewWeighted(bigBodyBudget),
+	}
+}
+
+func (d *dispatcher) wake() {
+	select {
+	case d.wakeups <- struct{}{}:
+	default:
+	}
+}
+
+func (d *dispatcher) run(ctx context.Context) {
+	// Steps outlive ctx by the drain. A turn is never cancelled: its leases might be committed and then never run.
+	lasting := context.WithoutCancel(ctx)
+	steps, interrupt := context.WithCancel(lasting)
+	defer d.function.close()
+	defer d.http.close()
+	defer interrupt()
+
+	var (
+		stop    = ctx.Done()
+		giveUp  <-chan time.Time
+		again   = time.NewTimer(0)
+		failing bool
+	)
+	for stop != nil || d.inFlight > 0 || len(d.unrecorded) > 0 {
+		select {
+		case <-stop:
+			stop, giveUp = nil, time.After(d.w.Drain+lastFlush)
+			defer time.AfterFunc(d.w.Drain, interrupt).Stop()
+		case <-giveUp:
+			go d.discard(d.inFlight)
+			return
+		case r := <-d.results:
+			d.collect(r)
+		case <-d.wakeups:
+		case <-again.C:
+		}
+		for range len(d.results) {
+			d.collect(<-d.results)
+		}
+		pause, err := d.turn(lasting, steps, ctx.Err() == nil)
+		if err != nil && !failing {
+			d.w.Log.Warn("workers will try again", "doing", "leasing and recording steps", "destination", d.name, "error", err)
+		}
+		if failing = err != nil; failing {
+			pause = errorPause
+		}
+		if pause > 0 {
+			again.Reset(pause)
+		}
+	}
+}
+
+func (d *dispatcher) collect(r result) {
+	d.inFlight--
+	d.unrecorded = append(d.unrecorded, r)
+}
+
+// discard takes the results of steps that outlive the dispatcher, so that their goroutines can end.
+func (d *dispatcher) discard(count int) {
+	for range count {
+		<-d.results
+	}
+}
+
+// turn records results and, if leasing, starts new steps. It returns how soon to look again unasked, or zero.
+func (d *dispatcher) turn(ctx, steps context.Context, leasing bool) (time.Duration, error) {
+	settings := d.w.Settings.Load()
+	destination := settings.Destinations[d.name]
+	var ask db.LeaseStepsParams
+	if leasing && destination != nil {
+		ask = d.leaseParams(settings, destination)
+	}
+	if ask.Room <= 0 && len(d.unrecorded) == 0 {
+		return 0, nil
+	}
+	began := time.Now()
+	rows, err := d.exchange(ctx, settings, ask)
+	switch {
+	case db.IsDeadlock(err), db.IsUniqueViolation(err):
+		// Two destinations reached for one entity's turn at once, and the index refused the second.
+		return time.Millisecond, nil
+	case db.IsDataError(err):
+		// It would be refused for ever and stop the destination. The sweeper will record these attempts as lost.
+		d.forget()
+		return 0, err
+	case err != nil:
+		return 0, err
+	}
+	d.forget()
+
+	var leases []*lease
+	d.lookahead = 0
+	for _, row := range rows {
+		if row.Status != "processing" {
+			d.lookahead = lookahead
+			continue
+		}
+		leases = append(leases, &lease{
+			LeaseStepsRow: row, route: settings.Routes[row.Route], destination: destination, source: settings.Sources[row.Source],
+			term: settings.Server.Lease,
+		})
+	}
+	if len(leases) > 0 {
+		d.inFlight += len(leases)
+		d.w.leases.add(leases, began)
+		go d.start(steps, leases)
+	}
+	switch {
+	case d.lookahead > 0 || len(leases) == maxLeaseBatch:
+		d.wake()
+	case len(leases) > 0 && destination.Rate > 0:
+		return max(minRatePause, time.Duration(float64(time.Second)/destination.Rate)), nil
+	}
+	return 0, nil
+}
+
+func (d *dispatcher) leaseParams(settings *config.Settings, destination *config.Destination) db.LeaseStepsParams {
+	slots := destination.Concurrency
+	if destination.Function != "" {
+		slots = min(slots, functionConns)
+	}
+	ask := db.LeaseStepsParams{
+		Destination: d.name, Worker: d.w.Name, Lease: settings.Server.Lease, Lookahead: d.lookahead,
+		Room: int32(min(slots-d.inFlight, maxLeaseBatch)), Concurrency: int32(destination.Concurrency), Rate: destination.Rate,
+	}
+	for _, route := range settings.Routes {
+		if slices.Contains(route.Steps, d.name) {
+			ask.Routes = append(ask.Routes, route.Name)
+		}
+	}
+	return ask
+}
+
+// exchange is the turn's one transaction.
+func (d *dispatcher) exchange(ctx context.Context, settings *config.Settings, ask db.LeaseStepsParams) ([]db.LeaseStepsRow, error) {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	var (
+		held       bool
+		rows       []db.LeaseStepsRow
+		record     = newRecording(settings, d.unrecorded)
+		statements = []db.Statement{db.PinnedPlans(ctx)}
+	)
+	if !d.registered {
+		statements = append(statements, func(q *db.Queries) error { return q.RegisterDestination(ctx, d.name) })
+	}
+	statements = append(statements, func(q *db.Queries) (err error) { held, err = q.LockDestination(ctx, d.name); return err })
+	statements = append(statements, healthStatements(ctx, settings.Destinations[d.name], d.unrecorded)...)
+	statements = append(statements, record.statements(ctx)...)
+	if ask.Room > 0 {
+		statements = append(statements, func(q *db.Queries) (err error) { rows, err = q.LeaseSteps(ctx, ask); return err })
+	}
+	if err := db.Pipeline(ctx, d.w.Pool, statements...); err != nil {
+		return nil, err
+	}
+	d.registered = true
+	d.held.Store(held && len(rows) == 0)
+	d.w.committed(record)
+	return rows, nil
+}
+
+// forget lets go of the results in hand, and so stops renewing their leases.
+func (d *dispatcher) forget() {
+	d.w.leases.remove(d.unrecorded)
+	d.w.churn.Add(int64(len(d.unrecorded)))
+	d.unrecorded = nil
+}

@@ -1,0 +1,77 @@
+package delivery
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/provider"
+)
+
+// maxHeaderValue keeps an absurd id from making a request that the application's server refuses whole.
+const maxHeaderValue = 6000
+
+// requestHeader returns the headers of an HTTP step, signed for now.
+func (s *step) requestHeader(now time.Time) (http.Header, error) {
+	h := s.source.Sender.ForwardedHeaders(s.header)
+	for _, values := range h {
+		for i, value := range values {
+			if !httpguts.ValidHeaderFieldValue(value) { // A file or a provider's API can hold what a request could not.
+				values[i] = percentEncode(value)
+			}
+		}
+	}
+	h.Set("User-Agent", "Hookledger")
+	maps.Copy(h, s.destination.Headers)
+
+	key := s.key()
+	// In its usual spelling this header lets net/http send the request again by itself, which no attempt would record.
+	h["idempotency-key"] = []string{key}
+	h.Set("Hookledger-Source", s.Source)
+	h.Set("Hookledger-Origin", s.event.Origin)
+	h.Set("Hookledger-Event-Id", percentEncode(provider.Raw(s.event.EventID)))
+	h.Set("Hookledger-Event-Type", percentEncode(provider.Raw(s.event.Type)))
+	h.Set("Hookledger-Attempt", strconv.Itoa(int(s.Attempt)))
+	if s.stale {
+		h.Set("Hookledger-Stale", "true")
+	}
+	if s.ReplayID != nil {
+		h.Set("Hookledger-Replay", strconv.FormatInt(*s.ReplayID, 10))
+	}
+
+	asProvider := s.destination.Signature == config.SignProvider
+	if !asProvider || h.Get("Webhook-Id") == "" { // A handler of the provider's own expects the provider's id.
+		h.Set("Webhook-Id", key)
+	}
+	switch secret := s.destination.SecretFor(s.source); {
+	case secret == "":
+		return h, nil
+	case asProvider:
+		return h, s.source.Sender.Sign(h, s.body, secret, now)
+	default:
+		return h, provider.SignStandard(h, s.body, secret, now)
+	}
+}
+
+// percentEncode leaves visible ASCII as it is, apart from the percent sign.
+func percentEncode(raw string) string {
+	plain := func(c rune) bool { return c > ' ' && c <= '~' && c != '%' }
+	if len(raw) <= maxHeaderValue && !strings.ContainsFunc(raw, func(c rune) bool { return !plain(c) }) {
+		return raw
+	}
+	var encoded []byte
+	for i := 0; i < len(raw) && len(encoded) < maxHeaderValue; i++ {
+		if plain(rune(raw[i])) {
+			encoded = append(encoded, raw[i])
+		} else {
+			encoded = fmt.Appendf(encoded, "%%%02X", raw[i])
+		}
+	}
+	return string(encoded)
+}

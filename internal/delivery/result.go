@@ -1,0 +1,137 @@
+package delivery
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/ledger"
+)
+
+// A Result is how an attempt ended.
+type Result string
+
+// The results. Unknown is a live worker's call that got no answer; Lost is an attempt whose lease lapsed or was
+// released. After either, the destination may or may not have acted.
+const (
+	OK      Result = "ok"
+	Error   Result = "error"
+	Unknown Result = "unknown"
+	Lost    Result = "lost"
+)
+
+// An Outcome is how a delivery settled.
+type Outcome string
+
+// The outcomes.
+const (
+	Delivered Outcome = "delivered"
+	Stale     Outcome = "stale"
+	Dismissed Outcome = "dismissed"
+)
+
+const jitter = 0.2
+
+// An attempt is what came of trying a step. Its zero value says that nothing was tried.
+type attempt struct {
+	result     Result
+	httpStatus int
+	stale      bool
+	// cause is the failure in a few words that many deliveries can share; detail and reply are this one's own.
+	cause, detail, reply string
+	// fault says that the destination is unwell, rather than that it refused this event.
+	fault      bool
+	retryAfter time.Duration
+}
+
+func unsent(cause, detail string) attempt {
+	return attempt{result: Error, cause: cause, detail: detail}
+}
+
+// A result is an attempt together with what becomes of its delivery.
+type result struct {
+	Row
+	source, destination, firstStep string
+	entityKey                      []byte
+	attempt
+
+	status ledger.Status
+	// outcome is set when it settles, and next when it goes on to another step; otherwise it stays at this one.
+	outcome  Outcome
+	next     string
+	skip     bool
+	failures int32
+	delay    time.Duration
+	// untried takes back the attempt that the lease counted, and hurried ends a wait for the create event.
+	untried, hurried bool
+	// recorded says that a SQL step has committed this result itself.
+	recorded bool
+}
+
+func (l *lease) resultOf(a attempt, status ledger.Status) result {
+	return result{
+		Row: l.row(), source: l.Source, destination: l.destination.Name, firstStep: l.route.Steps[0], entityKey: l.EntityKey,
+		attempt: a, status: status, failures: l.Failures,
+	}
+}
+
+// after decides what follows an attempt.
+func (s *step) after(ctx context.Context, a attempt) result {
+	a.stale = s.stale
+	switch {
+	case a.result == OK:
+		return s.through(a)
+	case ctx.Err() != nil: // The stop is ours, so it costs the delivery no retry.
+		return s.resultOf(attempt{result: Unknown, stale: s.stale, detail: "interrupted because the worker was stopping"}, ledger.Pending)
+	}
+	return s.failed(a)
+}
+
+// through moves the delivery to its route's first step that it has not done, or settles it.
+func (l *lease) through(a attempt) result {
+	r := l.resultOf(a, ledger.Pending)
+	for _, name := range l.route.Steps {
+		if name != l.destination.Name && !slices.Contains(l.Done, name) {
+			r.next = name
+			return r
+		}
+	}
+	r.status, r.outcome = ledger.Settled, Delivered
+	return r
+}
+
+func (l *lease) skipped() result {
+	r := l.through(attempt{})
+	if r.skip = true; r.status == ledger.Settled {
+		r.outcome = Stale
+	}
+	return r
+}
+
+func (l *lease) failed(a attempt) result {
+	r := l.resultOf(a, ledger.Failed)
+	if !l.Probe {
+		r.useRetry(l.route)
+	}
+	r.delay = max(r.delay, a.retryAfter)
+	return r
+}
+
+func (l *lease) givenBack() result {
+	r := l.resultOf(attempt{}, ledger.Pending)
+	r.untried, r.delay = true, giveBackDelay
+	return r
+}
+
+// useRetry takes the route's next delay, or makes the delivery dead if there is none.
+func (r *result) useRetry(route *config.Route) {
+	if int(r.failures) < len(route.Retries) {
+		spread := 1 + jitter*(2*rand.Float64()-1) //nolint:gosec // It only spreads retries out.
+		r.status, r.delay = ledger.Failed, time.Duration(float64(route.Retries[r.failures])*spread)
+	} else {
+		r.status = ledger.Dead
+	}
+	r.failures++
+}

@@ -1,0 +1,126 @@
+package delivery
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/hookledger/hookledger/internal/db"
+)
+
+const (
+	// functionConns is how many calls of one function a process runs at once, each on a connection of its own.
+	functionConns = 10
+	// minIdleLimit bounds how long a frozen process keeps a step's key from the worker that takes over.
+	minIdleLimit  = 5 * time.Second
+	queryCanceled = "57014"
+)
+
+// callOnce writes the step's permanent record and calls the function only if that record is new. A second worker with
+// the same key waits here for the first to commit or roll back.
+const callOnce = `WITH fresh AS (
+    INSERT INTO hookledger.effects (key, event_id) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING 1
+) SELECT %s($3::jsonb) IS NULL FROM fresh`
+
+var errLeaseLost = errors.New("the lease was lost")
+
+// A functionCaller holds one function destination's connections, so that a slow function takes none from the leases or
+// from another function.
+type functionCaller struct {
+	like *pgxpool.Pool
+	mu   sync.Mutex
+	pool *pgxpool.Pool
+}
+
+func (c *functionCaller) begin(ctx context.Context) (pgx.Tx, error) {
+	pool, err := c.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return pool.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
+}
+
+func (c *functionCaller) open(ctx context.Context) (pool *pgxpool.Pool, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.pool == nil {
+		settings := c.like.Config()
+		settings.MaxConns, settings.MaxConnIdleTime = functionConns, time.Minute
+		c.pool, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), settings)
+	}
+	return c.pool, err
+}
+
+func (c *functionCaller) close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.pool != nil {
+		c.pool.Close()
+	}
+}
+
+// callFunction runs a SQL step. The function's writes, the step's record and the delivery's progress commit together,
+// and only if the lease still stands. The token is tested last, so a slow function locks no row of the queue.
+func (d *dispatcher) callFunction(ctx context.Context, s *step) result {
+	callCtx, cancel := context.WithTimeout(ctx, s.destination.Timeout+queryTimeout)
+	defer cancel()
+	tx, err := d.function.begin(callCtx)
+	if err != nil {
+		return s.givenBack() // The database is ours, so its absence is no failure of the function's.
+	}
+	defer tx.Rollback(callCtx)
+
+	done := s.after(ctx, attempt{result: OK})
+	record := newRecording(d.w.Settings.Load(), []result{done})
+	if err = s.apply(callCtx, tx); err == nil {
+		err = record.write(callCtx, tx)
+	}
+	if err == nil && len(record.accepted) == 0 {
+		err = errLeaseLost
+	}
+	if err == nil {
+		err = tx.Commit(callCtx)
+	}
+	if err != nil {
+		return s.after(ctx, refused(err))
+	}
+	d.w.committed(record)
+	done.recorded = true
+	return done
+}
+
+func (s *step) apply(ctx context.Context, tx pgx.Tx) error {
+	argument, err := s.argument()
+	if err != nil {
+		return err
+	}
+	err = db.New(tx).LimitTransaction(ctx, db.LimitTransactionParams{
+		StatementMs: max(1, s.destination.Timeout.Milliseconds()), IdleMs: max(s.term, minIdleLimit).Milliseconds(),
+	})
+	if err != nil {
+		return err
+	}
+	function := pgx.Identifier(strings.Split(s.destination.Function, ".")).Sanitize()
+	_, err = tx.Exec(ctx, fmt.Sprintf(callOnce, function), s.key(), s.EventID, argument)
+	return err
+}
+
+// refused words a SQL step's failure as PostgreSQL did.
+func refused(err error) attempt {
+	raised, ok := errors.AsType[*pgconn.PgError](err)
+	if !ok {
+		return attempt{result: Unknown, cause: "no answer from the database", detail: err.Error()}
+	}
+	return attempt{
+		result: Error, cause: raised.Message, fault: raised.Code == queryCanceled,
+		detail: fmt.Sprintf("%s (SQLSTATE %s)", raised.Message, raised.Code),
+		reply:  strings.TrimSpace(strings.Join([]string{raised.Detail, raised.Hint, raised.Where}, "\n")),
+	}
+}

@@ -1,0 +1,133 @@
+package delivery
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/db"
+	"github.com/hookledger/hookledger/internal/fault"
+	"github.com/hookledger/hookledger/internal/ledger"
+)
+
+const (
+	// Bodies up to smallBody come with their batch. Larger ones are read singly, within a budget per destination.
+	smallBody     = 64 << 10
+	bigBodyBudget = 64 << 20
+	// archivedBodyGuess stands for the size of a body that is no longer in the database.
+	archivedBodyGuess = 1 << 20
+	giveBackDelay     = time.Second
+)
+
+// A step is a lease with all that is needed to run it.
+type step struct {
+	*lease
+	event  db.LoadStepsRow
+	header http.Header
+	body   []byte
+	stale  bool
+}
+
+// StepKey returns the idempotency key of an event's step. Applications store it, so its making never changes.
+func StepKey(eventKey []byte, destination string, generation int32) string {
+	parts := binary.BigEndian.AppendUint32(make([]byte, 0, 96), uint32(generation))
+	parts = append(append(append(parts, byte(len(eventKey))), eventKey...), destination...)
+	sum := sha256.Sum256(parts)
+	return "hl_" + hex.EncodeToString(sum[:16])
+}
+
+func (s *step) key() string { return StepKey(s.event.Key, s.destination.Name, s.Generation) }
+
+// start loads a batch of leases and runs each in a goroutine of its own. Every lease yields exactly one result.
+func (d *dispatcher) start(ctx context.Context, leases []*lease) {
+	events, err := d.load(ctx, leases)
+	if err != nil {
+		d.w.Log.Warn("leased steps are given back", "destination", d.name, "error", err)
+	}
+	for i, l := range leases {
+		if err != nil {
+			d.results <- l.givenBack()
+			continue
+		}
+		go func() { d.results <- d.runStep(ctx, &step{lease: l, event: events[i]}) }()
+	}
+}
+
+func (d *dispatcher) load(ctx context.Context, leases []*lease) ([]db.LoadStepsRow, error) {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	params := db.LoadStepsParams{Destination: d.name, MaxBytes: smallBody}
+	for _, l := range leases {
+		params.EventIds = append(params.EventIds, l.EventID)
+		params.Hashes = append(params.Hashes, l.BodySHA256)
+		params.EntityKeys = append(params.EntityKeys, l.EntityKey)
+	}
+	var rows []db.LoadStepsRow
+	err := db.Pipeline(ctx, d.w.Pool, db.PinnedPlans(ctx),
+		func(q *db.Queries) (err error) { rows, err = q.LoadSteps(ctx, params); return err })
+	events := make([]db.LoadStepsRow, len(leases))
+	for _, row := range rows {
+		events[row.Position-1] = row
+	}
+	return events, err
+}
+
+func (d *dispatcher) runStep(ctx context.Context, s *step) result {
+	switch {
+	case slices.Contains(s.Done, d.name): // Its route has lost the steps that were left.
+		return s.through(attempt{})
+	case s.source == nil:
+		return s.failed(unsent("its source is no longer configured", "source "+s.Source+" is no longer configured"))
+	}
+	release, err := d.readBody(ctx, s)
+	switch {
+	case fault.CodeOf(err) == fault.CodeGone:
+		r := s.failed(unsent("the body was pruned", err.Error()))
+		r.status = ledger.Dead
+		return r
+	case ctx.Err() != nil, err != nil && s.event.BodySize >= 0:
+		return s.givenBack()
+	case err != nil:
+		return s.failed(unsent("the archive cannot be read", err.Error()))
+	}
+	defer release()
+
+	s.stale = s.olderThan(s.event.Sent, s.event.SentTrail)
+	switch {
+	case d.w.leases.mayHaveLapsed(s.lease): // Sending now could put older state after another worker's newer.
+		return s.givenBack()
+	case s.route.SkipStale && s.olderThan(s.event.Succeeded, s.event.SucceededTrail):
+		return s.skipped()
+	case s.destination.Function != "":
+		return d.callFunction(ctx, s)
+	}
+	return s.after(ctx, d.http.call(ctx, s))
+}
+
+// readBody gives the step its body, and returns what frees the memory set aside for it.
+func (d *dispatcher) readBody(ctx context.Context, s *step) (release func(), err error) {
+	if s.event.Body != nil {
+		s.header, s.body = ledger.DecodeHeaders(s.event.Headers), s.event.Body
+		return func() {}, nil
+	}
+	size := min(int64(s.event.BodySize), bigBodyBudget)
+	if size < 0 {
+		size = archivedBodyGuess
+	}
+	if err := d.bigBodies.Acquire(ctx, size); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	body, err := d.w.Ledger.Body(ctx, s.EventID, s.BodySHA256)
+	if err != nil {
+		d.bigBodies.Release(size)
+		return nil, err
+	}
+	s.header, s.body = body.Header, body.Bytes
+	return func() { d.bigBodies.Release(size) }, nil
+}

@@ -1,0 +1,85 @@
+package delivery
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/db"
+	"github.com/hookledger/hookledger/internal/ledger"
+)
+
+const (
+	tidyEvery = time.Second
+	// sampleEvery is also how often deliveries are checked against unchanged settings. Both read the whole queue.
+	sampleEvery = 20 * time.Second
+	vacuumAfter = 5000
+	// vacuumShare keeps vacuuming to a tenth of the time when it is slow, as under a transaction that stays open.
+	vacuumShare = 10
+)
+
+// A tidier does the upkeep that nothing urgent waits for.
+type tidier struct {
+	sampledAt, vacuumNotBefore time.Time
+	repointedFor               *config.Settings
+}
+
+func (t *tidier) pass(w *Workers) func(context.Context) error {
+	return func(ctx context.Context) error {
+		var err error
+		if time.Since(t.sampledAt) > sampleEvery {
+			t.sampledAt, t.repointedFor = time.Now(), nil
+			err = w.sampleBacklog(ctx)
+		}
+		return errors.Join(err, t.repoint(ctx, w), t.vacuum(ctx, w))
+	}
+}
+
+func (w *Workers) sampleBacklog(ctx context.Context) error {
+	backlogs, err := readBacklogs(ctx, w.Pool)
+	if err != nil {
+		return err
+	}
+	for source, backlog := range backlogs.BySource {
+		if backlog.Waiting() > 0 {
+			w.Ledger.Count(source, time.Now(), ledger.Counts{Backlog: backlog.Waiting(), OldestWait: backlog.OldestWait})
+		}
+	}
+	return nil
+}
+
+// repoint moves deliveries off steps that their routes no longer have. It waits until all processes have the same
+// settings: during a roll-out, each would take the other's steps for removed.
+func (t *tidier) repoint(ctx context.Context, w *Workers) error {
+	settings := w.Settings.Load()
+	if settings == t.repointedFor {
+		return nil
+	}
+	processes, err := w.Ledger.Processes(ctx, time.Now().Add(-time.Hour))
+	if err != nil || slices.ContainsFunc(processes, func(p ledger.Process) bool { return p.Alive && p.SettingsHash != settings.Hash }) {
+		return err
+	}
+	for _, route := range settings.Routes {
+		for moved := int64(sweepBatch); moved == sweepBatch; {
+			moved, err = db.New(w.Pool).RepointDeliveries(ctx, db.RepointDeliveriesParams{Route: route.Name, Steps: route.Steps, RowLimit: sweepBatch})
+			if err != nil {
+				return err
+			}
+		}
+	}
+	t.repointedFor = settings
+	return nil
+}
+
+func (t *tidier) vacuum(ctx context.Context, w *Workers) error {
+	began := time.Now()
+	if w.churn.Load() < vacuumAfter || began.Before(t.vacuumNotBefore) {
+		return nil
+	}
+	w.churn.Store(0)
+	err := db.New(w.Pool).VacuumQueues(ctx)
+	t.vacuumNotBefore = began.Add(time.Since(began) * vacuumShare)
+	return err
+}

@@ -1,0 +1,84 @@
+-- name: ListUnfinished :many
+-- Oldest first. "Everything that matches" is this listing too, so an action takes exactly what a page showed.
+SELECT u.*, e.event_id AS provider_event_id, e.type AS event_type, e.entity, now()::timestamptz AS now
+FROM (
+    SELECT w.*
+    FROM hookledger.unfinished w
+    WHERE (w.event_id, w.id) > (@after_event::bigint, @after_id::bigint)
+      AND (cardinality(@event_ids::bigint[]) IS NULL OR w.event_id = ANY(@event_ids))
+      AND (cardinality(@statuses::text[]) IS NULL OR w.status = ANY(@statuses))
+      AND (@source::text = '' OR w.source = @source)
+      AND (@route::text = '' OR w.route = @route)
+      AND (@destination::text = '' OR w.destination = @destination)
+      AND (@worker::text = '' OR (w.worker = @worker AND w.status = 'processing'))
+      AND (@cause::text = '' OR w.cause = @cause)
+      AND (@replay_id::bigint = 0 OR w.replay_id = @replay_id)
+      AND (NOT @stuck_only::boolean OR w.stuck)
+      AND (@reason::text = '' OR hookledger.unfinished_reason(w.reason, w.route, @routes::text[]) = @reason)
+    ORDER BY w.event_id, w.id
+    LIMIT @row_limit
+) u
+CROSS JOIN LATERAL (SELECT ev.event_id, ev.type, ev.entity FROM hookledger.events ev WHERE ev.id = u.event_id LIMIT 1) e
+ORDER BY u.event_id, u.id;
+
+-- name: GroupUnfinished :many
+SELECT hookledger.unfinished_reason(g.reason, g.route, @routes::text[])::text AS reason, g.destination, g.worker::text AS worker,
+       sum(g.deliveries)::bigint AS deliveries, sum(g.stuck)::bigint AS stuck, min(g.oldest)::timestamptz AS oldest
+FROM (
+    SELECT w.reason, w.route, w.destination, CASE WHEN w.status = 'processing' THEN w.worker ELSE '' END AS worker,
+           count(*) AS deliveries, count(*) FILTER (WHERE w.stuck) AS stuck, min(w.queued_at) AS oldest
+    FROM hookledger.unfinished w
+    GROUP BY 1, 2, 3, 4
+) g
+GROUP BY 1, 2, 3
+ORDER BY 6;
+
+-- name: GroupFailures :many
+SELECT source, destination, cause, unreadable, count(*) FILTER (WHERE status = 'failed') AS failed,
+       count(*) FILTER (WHERE status = 'dead') AS dead, min(queued_at)::timestamptz AS oldest, max(moved_at)::timestamptz AS latest
+FROM hookledger.queue
+WHERE status IN ('failed', 'dead') AND (@replay_id::bigint = 0 OR replay_id = @replay_id)
+GROUP BY source, destination, cause, unreadable
+ORDER BY count(*) DESC, cause
+LIMIT @row_limit;
+
+-- name: SettledOfEvents :many
+SELECT * FROM hookledger.settled WHERE event_id = ANY(@event_ids::bigint[]) ORDER BY event_id, id;
+
+-- name: AttemptsOfEvent :many
+SELECT * FROM hookledger.attempts WHERE event_id = @event_id ORDER BY delivery_id, token;
+
+-- name: LockUnfinishedOfEvents :many
+SELECT event_id, id, token, status, route, generation, unreadable
+FROM hookledger.queue
+WHERE event_id = ANY(@event_ids::bigint[])
+ORDER BY event_id, id
+FOR UPDATE;
+
+-- name: ResumeForReplay :exec
+UPDATE hookledger.queue q
+SET status = 'pending', token = q.token + 1, moved_at = now(), due_at = now(), behind = false, failures = 0,
+    replay_id = @replay_id::bigint, generation = r.generation
+FROM (SELECT unnest(@ids::bigint[]) AS id, unnest(@generations::integer[]) AS generation) r
+WHERE q.event_id = ANY(@event_ids::bigint[]) AND q.id + 0 = r.id;
+
+-- name: StandingCopies :many
+-- The copy that stands for each event, which is the first unless staff accepted another, and whether it can still be read.
+SELECT s.id, s.sha256::bytea AS sha256,
+       (EXISTS (SELECT 1 FROM hookledger.bodies b WHERE b.event_id = s.id AND b.sha256 = s.sha256 AND b.received_at = s.received_at OFFSET 0)
+        OR EXISTS (SELECT 1 FROM hookledger.archived_bodies a WHERE a.event_id = s.id AND a.sha256 = s.sha256 OFFSET 0))::boolean AS kept
+FROM (
+    SELECT e.id, e.received_at, coalesce((
+        SELECT c.body_sha256 FROM hookledger.conflicts c
+        WHERE c.event_id = e.id AND c.state = 'accepted' ORDER BY c.resolved_at DESC LIMIT 1), e.body_sha256) AS sha256
+    FROM hookledger.events e WHERE e.id = ANY(@event_ids::bigint[])
+    OFFSET 0
+) s;
+
+-- name: GrantAttempt :exec
+-- One attempt now for an event's failed and dead deliveries, without a fresh schedule.
+UPDATE hookledger.queue SET status = 'pending', token = token + 1, moved_at = now(), due_at = now(), behind = false
+WHERE event_id = @event_id AND status IN ('failed', 'dead') AND NOT unreadable;
+
+-- name: EventStatus :one
+SELECT hookledger.event_status(@event_id::bigint)::text;

@@ -1,0 +1,164 @@
+-- name: RegisterDestination :exec
+INSERT INTO hookledger.destinations (name) VALUES (@name) ON CONFLICT DO NOTHING;
+
+-- name: LockDestination :one
+-- SKIP LOCKED alone can neither exclude an entity nor enforce a shared limit, so steps are leased under this lock.
+SELECT (paused_at IS NOT NULL OR opened_at IS NOT NULL)::boolean AS held
+FROM hookledger.destinations WHERE name = @name FOR NO KEY UPDATE;
+
+-- name: DestinationsWithWork :many
+-- Those of the given steps' destinations that may be called now and have something due. Held work is not even looked at.
+SELECT DISTINCT step.destination::text AS destination
+FROM (SELECT unnest(sqlc.arg(destinations)::text[]) AS destination, unnest(sqlc.arg(routes)::text[]) AS route) step
+CROSS JOIN (SELECT unnest(ARRAY[false, true]) AS replayed) class
+WHERE CASE WHEN EXISTS (
+    SELECT 1 FROM hookledger.destinations d
+    WHERE d.name = step.destination AND (d.paused_at IS NOT NULL OR (d.opened_at IS NOT NULL AND d.probe_at > now()))
+) THEN false ELSE (
+    SELECT q.due_at <= now() FROM hookledger.queue q
+    WHERE q.destination = step.destination AND q.route = step.route AND (q.replay_id IS NOT NULL) = class.replayed
+      AND q.status IN ('pending', 'failed') AND NOT q.behind
+    ORDER BY q.due_at LIMIT 1
+) END;
+
+-- name: LeaseSteps :many
+-- Leases as many of a destination's due steps as its limits allow, live ones first. It runs after LockDestination.
+-- Rows that it passes over are set aside, so that no later search meets them again; one of them is returned, with a
+-- status other than processing, to say that there may be more work beyond.
+WITH gate AS (
+    SELECT d.opened_at IS NOT NULL AS probing, credit.since AS credit_since,
+           greatest(0, CASE
+               WHEN d.paused_at IS NOT NULL THEN 0
+               WHEN d.opened_at IS NOT NULL THEN (d.probe_at <= now() AND busy.calls = 0)::integer
+               ELSE least(
+                   @room::integer,
+                   -- After an outage, concurrency ramps up over three seconds.
+                   ceil(sqlc.arg(concurrency)::integer * least(1, greatest(0.001, extract(epoch FROM now() - d.closed_at) / 3))) - busy.calls,
+                   floor(extract(epoch FROM statement_timestamp() - credit.since) * nullif(@rate::float8, 0)) + 1)
+           END)::integer AS allowed
+    FROM hookledger.destinations d
+    CROSS JOIN LATERAL (
+        -- Unused rate is kept for a tenth of a second, which bridges the gaps between leases and allows no real burst.
+        SELECT greatest(d.next_call_at, statement_timestamp() - interval '100 milliseconds') AS since
+    ) credit
+    CROSS JOIN (
+        SELECT count(*) AS calls FROM hookledger.queue l
+        WHERE l.destination = @destination::text AND l.status = 'processing' AND l.lease_until > now()
+    ) busy
+    WHERE d.name = @destination
+), sight AS (
+    SELECT CASE WHEN allowed = 0 THEN 0 ELSE allowed + @lookahead::integer END AS size FROM gate
+), due AS (
+    SELECT c.*, class.replayed
+    FROM (SELECT unnest(@routes::text[]) AS name) route
+    CROSS JOIN (SELECT unnest(ARRAY[false, true]) AS replayed) class
+    CROSS JOIN LATERAL (
+        SELECT q.event_id, q.id, q.route, q.entity_key, q.version, q.phase, q.active, q.create_by, q.due_at
+        FROM hookledger.queue q
+        WHERE q.destination = @destination AND q.route = route.name AND (q.replay_id IS NOT NULL) = class.replayed
+          AND q.status IN ('pending', 'failed') AND NOT q.behind AND q.due_at <= now()
+        ORDER BY q.due_at, q.id
+        LIMIT (SELECT size FROM sight)
+        FOR NO KEY UPDATE SKIP LOCKED
+    ) c
+    ORDER BY class.replayed, c.due_at, c.id
+    LIMIT (SELECT size FROM sight)
+), judged AS MATERIALIZED (
+    SELECT c.event_id, c.id, c.replayed, c.due_at, CASE
+        WHEN c.entity_key IS NULL THEN 'take'
+        -- Another event has the entity's turn on this route, or is ahead at this destination.
+        WHEN EXISTS (
+            SELECT 1 FROM hookledger.queue s
+            WHERE s.entity_key = c.entity_key AND s.active AND s.id <> c.id
+              AND (s.route = c.route OR (s.destination = @destination AND (
+                  s.status = 'processing' OR NOT c.active OR (s.version, s.phase, s.id) < (c.version, c.phase, c.id))))
+            OFFSET 0
+        ) THEN 'behind'
+        -- An older one is due here. One that waits for a retry, or that failed as a probe, does not block its entity.
+        WHEN NOT c.active AND EXISTS (
+            SELECT 1 FROM hookledger.queue s
+            WHERE s.entity_key = c.entity_key AND s.destination = @destination AND s.status IN ('pending', 'failed')
+              AND (s.version, s.phase, s.id) < (c.version, c.phase, c.id)
+              AND greatest(s.due_at, now()) = now() AND array_position(@routes::text[], s.route) IS NOT NULL
+              AND NOT (s.status = 'failed' AND (SELECT probing FROM gate))
+            OFFSET 0
+        ) THEN 'behind'
+        WHEN c.create_by > now() AND NOT EXISTS (
+            SELECT 1 FROM hookledger.entity_marks m
+            WHERE m.entity_key = c.entity_key AND m.destination = @destination AND m.succeeded IS NOT NULL
+            OFFSET 0
+        ) THEN 'early'
+        ELSE 'take'
+    END AS verdict
+    FROM due c
+), chosen AS (
+    SELECT event_id, id FROM judged WHERE verdict = 'take' ORDER BY replayed, due_at, id LIMIT (SELECT allowed FROM gate)
+), leased AS (
+    UPDATE hookledger.queue q
+    SET status = 'processing', active = true, token = q.token + 1, attempt = q.attempt + 1, worker = @worker,
+        moved_at = statement_timestamp(), lease_until = statement_timestamp() + @lease::interval,
+        probe = (SELECT probing FROM gate)
+    WHERE q.event_id = ANY(ARRAY(SELECT event_id FROM chosen)) AND q.id + 0 = ANY(ARRAY(SELECT id FROM chosen))
+    RETURNING q.*
+), set_aside AS (
+    UPDATE hookledger.queue q
+    SET behind = j.verdict = 'behind',
+        active = q.active AND j.verdict = 'behind',
+        due_at = CASE WHEN j.verdict = 'early' THEN q.create_by ELSE q.due_at END
+    FROM judged j
+    WHERE q.event_id = ANY(ARRAY(SELECT event_id FROM judged WHERE verdict <> 'take')) AND q.id + 0 = j.id AND j.verdict <> 'take'
+    RETURNING q.*
+), spent AS (
+    UPDATE hookledger.destinations d
+    SET next_call_at = coalesce(gate.credit_since + (SELECT count(*) FROM leased) / nullif(@rate::float8, 0) * interval '1 second', d.next_call_at),
+        probes = d.probes + gate.probing::integer,
+        probe_at = now() + least(60, power(2, least(d.probes + 1, 6))) * interval '1 second'
+    FROM gate
+    WHERE d.name = @destination AND (gate.probing OR @rate::float8 > 0) AND EXISTS (SELECT 1 FROM leased)
+)
+SELECT t.event_id, t.id, t.token, t.status, t.source, t.route, t.done, t.entity_key, t.version, t.versioned, t.phase,
+       t.generation, t.attempt, t.failures, t.probe, t.replay_id, t.body_sha256
+FROM leased t
+UNION ALL
+(SELECT t.event_id, t.id, t.token, t.status, t.source, t.route, t.done, t.entity_key, t.version, t.versioned, t.phase,
+        t.generation, t.attempt, t.failures, t.probe, t.replay_id, t.body_sha256
+ FROM set_aside t LIMIT 1);
+
+-- name: LoadSteps :many
+-- What leased steps need in order to run: the event, its body if that is small, and its entity's marks here. A mark's
+-- trail is needed only where version and lifecycle cannot tell the two apart.
+SELECT w.position::integer AS position, e.key, e.tenant, e.event_id, e.type, e.entity, e.origin,
+       coalesce(b.size, -1)::integer AS body_size, b.headers::bytea AS headers, b.body::bytea AS body,
+       m.sent::bigint[] AS sent, m.succeeded::bigint[] AS succeeded,
+       (CASE WHEN m.sent[1] = e.version AND m.sent[2] = e.phase
+             THEN (SELECT t.trail FROM hookledger.events t WHERE t.id = m.sent[4]) END)::bytea AS sent_trail,
+       (CASE WHEN m.succeeded[1] = e.version AND m.succeeded[2] = e.phase
+             THEN (SELECT t.trail FROM hookledger.events t WHERE t.id = m.succeeded[4]) END)::bytea AS succeeded_trail
+FROM (
+    SELECT generate_subscripts(@event_ids::bigint[], 1) AS position, unnest(@event_ids::bigint[]) AS event_id,
+           unnest(@hashes::bytea[]) AS sha256, unnest(@entity_keys::bytea[]) AS entity_key
+) w
+CROSS JOIN LATERAL (SELECT * FROM hookledger.events ev WHERE ev.id = w.event_id LIMIT 1) e
+LEFT JOIN LATERAL (
+    SELECT octet_length(bo.body) AS size, bo.headers, CASE WHEN octet_length(bo.body) <= @max_bytes::integer THEN bo.body END AS body
+    FROM hookledger.bodies bo
+    WHERE bo.event_id = e.id AND bo.sha256 = coalesce(w.sha256, e.body_sha256) AND bo.received_at = e.received_at
+    LIMIT 1
+) b ON true
+LEFT JOIN LATERAL (
+    SELECT ma.sent, ma.succeeded FROM hookledger.entity_marks ma
+    WHERE ma.entity_key = w.entity_key AND ma.destination = @destination::text
+    LIMIT 1
+) m ON true;
+
+-- name: RenewLeases :many
+WITH held AS (
+    SELECT q.event_id, q.id
+    FROM hookledger.queue q
+    JOIN (SELECT unnest(@ids::bigint[]) AS id, unnest(@tokens::bigint[]) AS token) mine ON q.id + 0 = mine.id AND q.token = mine.token
+    WHERE q.event_id = ANY(@event_ids::bigint[])
+    FOR NO KEY UPDATE OF q SKIP LOCKED
+)
+UPDATE hookledger.queue q SET lease_until = now() + @lease::interval
+WHERE q.event_id = ANY(@event_ids::bigint[]) AND q.id + 0 = ANY(ARRAY(SELECT id FROM held))
+RETURNING q.id;
