@@ -35,3 +35,12 @@ WHERE entry.id IN (
      ORDER BY a.id DESC LIMIT @row_limit)
 )
 ORDER BY entry.id DESC;
+
+-- Each step jumps through the index to the next name, so the cost follows the names and not the entries.
+-- name: ListAuditActions :many
+WITH RECURSIVE names (action) AS (
+    SELECT min(a.action) FROM hookledger.audit_log a
+    UNION ALL
+    SELECT (SELECT min(a.action) FROM hookledger.audit_log a WHERE a.action > names.action) FROM names WHERE names.action IS NOT NULL
+)
+SELECT action::text FROM names WHERE action IS NOT NULL;

@@ -49,3 +49,12 @@ func List(ctx context.Context, dbtx db.DBTX, f Filter) ([]Logged, error) {
 	}
 	return entries, nil
 }
+
+// Actions returns the name of every action that has been recorded, in order.
+func Actions(ctx context.Context, dbtx db.DBTX) ([]string, error) {
+	actions, err := db.New(dbtx).ListAuditActions(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list audited actions: %w", err)
+	}
+	return actions, nil
+}

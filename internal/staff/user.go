@@ -42,6 +42,12 @@ func (s *Service) Users(ctx context.Context) ([]User, error) {
 	return users, nil
 }
 
+// User returns the user with an email, in any case.
+func (s *Service) User(ctx context.Context, email string) (User, error) {
+	row, err := findUser(ctx, s.queries, email)
+	return userFrom(row), err
+}
+
 // HasUsers reports whether anybody has an account yet.
 func (s *Service) HasUsers(ctx context.Context) (bool, error) {
 	exists, err := s.queries.AnyUserExists(ctx)

@@ -9,7 +9,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/hookledger/hookledger/internal/audit"
-	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/fault"
 	"github.com/hookledger/hookledger/internal/staff"
 	"github.com/hookledger/hookledger/web/input"
@@ -49,15 +48,7 @@ func (c *request) reason() (string, error) {
 
 // time reads a field as people type times, in the viewer's zone. An empty one is the zero time.
 func (c *request) time(name string) (time.Time, error) {
-	text := c.text(name)
-	if text == "" {
-		return time.Time{}, nil
-	}
-	at, err := config.ParseTime(text, time.Now(), c.zone)
-	if err != nil {
-		return time.Time{}, fault.Invalid("%s: %v", name, err)
-	}
-	return at, nil
+	return input.Time(name, c.text(name), c.zone)
 }
 
 // absolute is a path's full address, for pasting elsewhere. Without base_url, it is the one that the viewer used.

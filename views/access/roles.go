@@ -1,0 +1,32 @@
+package access
+
+import (
+	"github.com/hookledger/hookledger/internal/staff"
+	"github.com/hookledger/hookledger/views/ui"
+)
+
+func roleName(role staff.Role) string { return ui.Capital(string(role)) }
+
+func roleMeaning(role staff.Role) string {
+	switch role {
+	case staff.Support:
+		return "Reads, writes notes and makes evidence packs."
+	case staff.Operator:
+		return "Also retries, replays, releases, pauses, exports and downloads bodies."
+	default:
+		return "Also imports, manages staff and tokens, and reads the audit log."
+	}
+}
+
+func userStatus(user staff.User) string {
+	switch {
+	case user.Disabled:
+		return "disabled"
+	case !user.HasPassword:
+		return "invited"
+	default:
+		return "active"
+	}
+}
+
+func userPath(user staff.User) string { return ui.Query("/staff/user", "email", user.Email) }

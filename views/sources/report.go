@@ -1,0 +1,117 @@
+package sources
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/fault"
+	"github.com/hookledger/hookledger/internal/ledger"
+	"github.com/hookledger/hookledger/views/ui"
+)
+
+// Report is how some sources have done over a period.
+type Report struct {
+	Sources  []Source
+	Period   Period
+	Refusals []ledger.Refusal // newest first
+	Warnings []string         // about the settings
+	// AddressUnknown says that senders use another port than the console, and that no base_url names it.
+	AddressUnknown bool
+}
+
+// Source is one source, with its traffic.
+type Source struct {
+	*config.Source
+	URL           string
+	Counts        ledger.Counts
+	First, Latest time.Time // zero until it has an event
+}
+
+func (s Source) path() string { return ui.Path("/sources", s.Name) }
+
+func (s Source) copies() int64 { return s.Counts.Duplicates + s.Counts.Conflicts }
+
+func (s Source) arrivals() int64 { return s.Counts.Received + s.copies() }
+
+func (s Source) duplicateRate() string { return ui.Percent(s.copies(), s.arrivals()) }
+
+// Period is how far back the figures go.
+type Period struct {
+	Name, Label string // in the address, and on the page
+	Length      time.Duration
+}
+
+func periods() []Period {
+	const day = 24 * time.Hour
+	return []Period{{"", "24 hours", day}, {"7d", "7 days", 7 * day}, {"30d", "30 days", 30 * day}}
+}
+
+// ParsePeriod reads the parameter that the page's tabs set.
+func ParsePeriod(name string) (Period, error) {
+	for _, period := range periods() {
+		if period.Name == name {
+			return period, nil
+		}
+	}
+	return Period{}, fault.Invalid("period must be 7d or 30d, or left out for a day")
+}
+
+func (p Period) age() string { return fmt.Sprintf("%dd", p.Length/(24*time.Hour)) }
+
+// refusalRun is one sender being refused again and again for one reason.
+type refusalRun struct {
+	ledger.Refusal // the latest
+	times          int
+}
+
+const shownRuns = 20
+
+// runsOf folds repeats, so that one sender with a wrong secret does not push every other refusal off the page.
+func runsOf(refusals []ledger.Refusal) []refusalRun {
+	var runs []refusalRun
+	index := map[ledger.Refusal]int{}
+	for _, refusal := range refusals {
+		kind := refusal
+		kind.At = time.Time{}
+		if i, seen := index[kind]; seen {
+			runs[i].times++
+		} else if len(runs) < shownRuns {
+			index[kind] = len(runs)
+			runs = append(runs, refusalRun{Refusal: refusal, times: 1})
+		}
+	}
+	return runs
+}
+
+func (r refusalRun) advice() string {
+	switch r.Status {
+	case http.StatusUnauthorized:
+		return "If this is the real sender, check the source's secrets and this server's clock."
+	case http.StatusNotFound:
+		return "Check the address that the sender was given."
+	case http.StatusRequestEntityTooLarge:
+		return "Raise server.max_body if such bodies are expected."
+	default:
+		return ""
+	}
+}
+
+func modeTone(mode config.Mode) ui.Tone {
+	if mode == config.Enforce {
+		return ui.Good
+	}
+	return ui.Info
+}
+
+func modeMeaning(mode config.Mode) string {
+	switch mode {
+	case config.Record:
+		return "Events are stored, and nothing is delivered."
+	case config.Observe:
+		return "Duplicates are counted, and delivered too."
+	default:
+		return "Each event is delivered once; its copies are only recorded."
+	}
+}

@@ -1,0 +1,65 @@
+package console
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/fault"
+	"github.com/hookledger/hookledger/internal/ledger"
+	"github.com/hookledger/hookledger/views/sources"
+	"github.com/hookledger/hookledger/views/ui"
+)
+
+func (s *Console) listSources(c *request) error {
+	settings := s.Settings.Load()
+	var configured []*config.Source
+	for _, name := range slices.Sorted(maps.Keys(settings.Sources)) {
+		configured = append(configured, settings.Sources[name])
+	}
+	report, err := s.reportSources(c, configured)
+	if err != nil {
+		return err
+	}
+	report.Warnings = settings.Warnings
+	return c.render(sources.ListPage(report))
+}
+
+func (s *Console) showSource(c *request) error {
+	source, ok := s.Settings.Load().Sources[c.Param("name")]
+	if !ok {
+		return fault.NotFound("the settings have no source named %.80q", c.Param("name"))
+	}
+	report, err := s.reportSources(c, []*config.Source{source})
+	if err != nil {
+		return err
+	}
+	report.Refusals = slices.DeleteFunc(report.Refusals, func(r ledger.Refusal) bool { return r.Source != source.Name })
+	return c.render(sources.SourcePage(report.Sources[0], report.Period, report.Refusals))
+}
+
+func (s *Console) reportSources(c *request, configured []*config.Source) (report sources.Report, err error) {
+	if report.Period, err = sources.ParsePeriod(c.text("period")); err != nil {
+		return report, err
+	}
+	until := time.Now().Truncate(time.Minute).Add(time.Minute)
+	buckets, err := s.Ledger.Traffic(c.ctx(), until.Add(-report.Period.Length), until, report.Period.Length)
+	if err != nil {
+		return report, err
+	}
+	counts := map[string]ledger.Counts{}
+	for _, bucket := range buckets {
+		counts[bucket.Source] = counts[bucket.Source].Plus(bucket.Counts)
+	}
+	for _, source := range configured {
+		row := sources.Source{Source: source, URL: c.absolute(ui.Path("/webhooks", source.Name)), Counts: counts[source.Name]}
+		if row.First, row.Latest, err = s.Ledger.Span(c.ctx(), source.Name); err != nil {
+			return report, err
+		}
+		report.Sources = append(report.Sources, row)
+	}
+	report.AddressUnknown = s.baseURL == nil && s.Settings.Load().Server.ConsoleListen != ""
+	report.Refusals, err = s.Ledger.Refusals(c.ctx())
+	return report, err
+}

@@ -1,0 +1,20 @@
+package input
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+
+	"github.com/hookledger/hookledger/internal/fault"
+)
+
+// Hash reads a SHA-256 in hexadecimal. Empty text is nil.
+func Hash(name, text string) ([]byte, error) {
+	if text == "" {
+		return nil, nil
+	}
+	sum, err := hex.DecodeString(text)
+	if err != nil || len(sum) != sha256.Size {
+		return nil, fault.Invalid("%s must be a SHA-256: 64 hexadecimal digits", name)
+	}
+	return sum, nil
+}
