@@ -17,8 +17,8 @@ const (
 
 // forcedMode returns the mode that the environment sets for every source, if any.
 func (r *reading) forcedMode() Mode {
-	text, _ := r.env(modeVariable)
-	if text = strings.TrimSpace(text); text == "" {
+	text, set := r.env(modeVariable)
+	if text = strings.TrimSpace(text); !set || text == "" {
 		return ""
 	}
 	environment := &table{reading: r, values: map[string]any{modeVariable: text}}
