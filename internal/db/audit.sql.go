@@ -59,6 +59,36 @@ func (q *Queries) InsertAuditEntry(ctx context.Context, arg InsertAuditEntryPara
 	return err
 }
 
+const listAuditActions = `-- name: ListAuditActions :many
+WITH RECURSIVE names (action) AS (
+    SELECT min(a.action) FROM hookledger.audit_log a
+    UNION ALL
+    SELECT (SELECT min(a.action) FROM hookledger.audit_log a WHERE a.action > names.action) FROM names WHERE names.action IS NOT NULL
+)
+SELECT action::text FROM names WHERE action IS NOT NULL
+`
+
+// Each step jumps through the index to the next name, so the cost follows the names and not the entries.
+func (q *Queries) ListAuditActions(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, listAuditActions)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var action string
+		if err := rows.Scan(&action); err != nil {
+			return nil, err
+		}
+		items = append(items, action)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const listAuditEntries = `-- name: ListAuditEntries :many
 SELECT id, at, actor, action, target, reason, detail, event_id FROM hookledger.audit_log AS entry
 WHERE entry.id IN (

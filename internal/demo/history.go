@@ -1,0 +1,151 @@
+package demo
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/db"
+	"github.com/hookledger/hookledger/internal/delivery"
+	"github.com/hookledger/hookledger/internal/ledger"
+)
+
+//go:embed billing.sql
+var billingSchema string
+
+const (
+	// earlierProcess is the server that is supposed to have run all week.
+	earlierProcess = "hooks-1:4172"
+	// hangingFor is how long the hanging call has been in flight at the start: long enough to count as stuck.
+	hangingFor = 7 * time.Minute
+)
+
+// Load fills the ledger with a week of history that ends now. No server may be running on it yet.
+func (d *Demo) Load(ctx context.Context) error {
+	if _, err := d.pool.Exec(ctx, billingSchema); err != nil {
+		return fmt.Errorf("making the demo application's table: %w", err)
+	}
+	settings, err := d.settingsWith(make([]time.Duration, len(retries))) // as many retries, without the waits
+	if err != nil {
+		return err
+	}
+	for _, destination := range settings.Destinations {
+		destination.Concurrency, destination.Breaker = 64, 0
+	}
+	live := config.NewLive(settings)
+	l := ledger.New(ledger.Options{Pool: d.pool, Settings: live, Log: d.log})
+
+	start, w := time.Now(), d.world
+	down := outageBefore(start)
+	ordinary := before(start, w.week(start))
+	special := slices.Concat(w.findings(start), w.disputes(start), d.deadOrders(start))
+	hanging := d.hangingOrder(start)
+	d.publish(slices.Concat(ordinary, special))
+
+	if _, err := d.claim(ctx, l, before(start, w.received(slices.Concat(ordinary, special, hanging[:2]), down))); err != nil {
+		return err
+	}
+	if err := d.deliver(ctx, l, live); err != nil {
+		return err
+	}
+	if err := d.backdate(ctx, l, start, down); err != nil {
+		return fmt.Errorf("backdating the demo's history: %w", err)
+	}
+	claimed, err := d.claim(ctx, l, hanging[2:])
+	if err != nil {
+		return err
+	}
+	d.hangingEvent = claimed[0].ID
+	return l.Flush(ctx)
+}
+
+// deadOrders are three that the application could not take until its retries had run
+// out. It can now, so one retry of the group settles them.
+func (d *Demo) deadOrders(start time.Time) []message {
+	var messages []message
+	for _, age := range []time.Duration{52 * time.Minute, 47 * time.Minute, 33 * time.Minute} {
+		story := d.world.shop(start.Add(-age))
+		d.application.plan(story[0], trouble{
+			path: "/webhooks", calls: 1 + len(retries), status: http.StatusInternalServerError,
+			reply: `{"error":"KeyError: 'sale_discount' in orders/pricing.py, line 88"}`,
+		})
+		messages = append(messages, story...)
+	}
+	return messages
+}
+
+// hangingOrder ends in an event whose first call to the warehouse never returns.
+func (d *Demo) hangingOrder(start time.Time) []message {
+	story := d.world.shop(start.Add(-hangingFor))
+	d.application.plan(story[2], trouble{path: "/warehouse", calls: 1})
+	return story
+}
+
+func (d *Demo) claim(ctx context.Context, l *ledger.Ledger, messages []message) ([]ledger.Claimed, error) {
+	arrivals := make([]ledger.Arrival, len(messages))
+	for i, m := range messages {
+		source := d.settings.Sources[m.source]
+		arrivals[i] = ledger.Arrival{
+			Source: source, Origin: ledger.OriginWebhook, Header: m.header, Body: m.body,
+			Identity: source.Sender.Identify(m.header, m.body), At: m.arrives,
+		}
+	}
+	claimed, err := l.ClaimAll(ctx, arrivals)
+	if err != nil {
+		return nil, fmt.Errorf("claiming the demo's history: %w", err)
+	}
+	return claimed, nil
+}
+
+// deliver runs workers until every delivery has settled or died.
+func (d *Demo) deliver(ctx context.Context, l *ledger.Ledger, live *config.Live) error {
+	workers := delivery.NewWorkers(delivery.WorkerOptions{Name: earlierProcess, Pool: d.pool, Ledger: l, Settings: live, Log: d.log})
+	working, stop := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { workers.Run(working) })
+	defer running.Wait()
+	defer stop()
+	return d.await(ctx, "its history to be delivered", func(left db.DemoUnfinishedRow) bool { return left.Moving == 0 })
+}
+
+func (d *Demo) backdate(ctx context.Context, l *ledger.Ledger, start time.Time, down outage) error {
+	if err := l.Flush(ctx); err != nil {
+		return err
+	}
+	waits := make([]int64, len(retries))
+	for i, wait := range retries {
+		waits[i] = wait.Milliseconds()
+	}
+	q := db.New(d.pool)
+	ran := func(from, to time.Time, stopped bool) error {
+		return q.DemoRecordProcess(ctx, db.DemoRecordProcessParams{
+			Name: earlierProcess, UpSince: from, SeenAt: to, Stopped: stopped, SettingsHash: d.settings.Hash,
+		})
+	}
+	return cmp.Or(
+		q.DemoBackdateAttempts(ctx, waits), q.DemoBackdateDeliveries(ctx), q.DemoForgetDeliveryCounts(ctx), q.DemoCountDeliveries(ctx),
+		ran(start.Add(-7*day-time.Hour), down.from, false), ran(down.to, time.Now(), true),
+	)
+}
+
+// await polls what is unfinished until it is as wanted.
+func (d *Demo) await(ctx context.Context, what string, done func(db.DemoUnfinishedRow) bool) error {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
+	defer cancel()
+	for {
+		left, err := db.New(d.pool).DemoUnfinished(ctx)
+		if err != nil {
+			return fmt.Errorf("the demo was waiting for %s: %w", what, err)
+		}
+		if done(left) {
+			return nil
+		}
+		pause(ctx, 50*time.Millisecond)
+	}
+}

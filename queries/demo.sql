@@ -1,0 +1,63 @@
+-- The demo delivers its week of history in seconds, and then moves the records of that work back to when it would
+-- have happened. Nothing else may use these.
+
+-- name: DemoUnfinished :one
+SELECT count(*) FILTER (WHERE status <> 'dead') AS moving, count(*) FILTER (WHERE status = 'failed') AS failed,
+       count(*) FILTER (WHERE status = 'processing' AND destination = 'warehouse') AS shipping,
+       (SELECT count(*) FROM hookledger.index_queue) AS unindexed
+FROM hookledger.queue;
+
+-- name: DemoBackdateAttempts :exec
+-- Each attempt starts after the one before and, if it is a retry, after its wait.
+WITH timed AS (
+    SELECT a.event_id, a.delivery_id, a.token, e.received_at,
+           (18 + (a.event_id * 37 + a.token * 11) % 90) * interval '1 millisecond' AS took,
+           coalesce((@waits_ms::bigint[])[a.number - 1], 4) * interval '1 millisecond' AS waited
+    FROM hookledger.attempts a JOIN hookledger.events e ON e.id = a.event_id
+), placed AS (
+    SELECT event_id, delivery_id, token, took,
+           received_at + sum(waited + took) OVER (PARTITION BY delivery_id ORDER BY token) AS finished_at
+    FROM timed
+)
+UPDATE hookledger.attempts a SET started_at = p.finished_at - p.took, finished_at = p.finished_at
+FROM placed p WHERE (p.event_id, p.delivery_id, p.token) = (a.event_id, a.delivery_id, a.token);
+
+-- name: DemoBackdateDeliveries :exec
+WITH dead AS (
+    UPDATE hookledger.queue q
+    SET queued_at = e.received_at, due_at = e.received_at,
+        moved_at = coalesce((SELECT max(a.finished_at) FROM hookledger.attempts a WHERE a.event_id = q.event_id), e.received_at)
+    FROM hookledger.events e WHERE e.id = q.event_id
+), applied AS (
+    UPDATE hookledger.effects f SET applied_at = e.received_at FROM hookledger.events e WHERE e.id = f.event_id
+)
+UPDATE hookledger.settled s
+SET queued_at = e.received_at,
+    settled_at = coalesce((SELECT max(a.finished_at) FROM hookledger.attempts a WHERE a.event_id = s.event_id AND a.delivery_id = s.id), e.received_at)
+FROM hookledger.events e WHERE e.id = s.event_id;
+
+-- name: DemoForgetDeliveryCounts :exec
+UPDATE hookledger.traffic SET delivered = 0, failed = 0, delay_ms_sum = 0, delay_ms_max = 0, backlog = 0, oldest_wait_ms = 0;
+
+-- name: DemoCountDeliveries :exec
+INSERT INTO hookledger.traffic (minute, source, delivered, failed, delay_ms_sum, delay_ms_max, backlog, oldest_wait_ms)
+SELECT date_trunc('minute', w.at), e.source, sum(w.delivered), sum(w.failed), sum(w.delay_ms), max(w.delay_ms),
+       count(DISTINCT w.event_id) FILTER (WHERE w.failed = 1), coalesce(max(w.delay_ms) FILTER (WHERE w.delay_ms > 1000), 0)
+FROM (
+    SELECT s.event_id, s.settled_at AS at, 1 AS delivered, 0 AS failed, extract(epoch FROM s.settled_at - s.queued_at) * 1000 AS delay_ms
+    FROM hookledger.settled s WHERE s.outcome = 'delivered'
+    UNION ALL
+    SELECT a.event_id, a.finished_at, 0, 1, 0 FROM hookledger.attempts a WHERE a.result <> 'ok'
+) w JOIN hookledger.events e ON e.id = w.event_id
+GROUP BY 1, 2
+ON CONFLICT (minute, source) DO UPDATE
+SET delivered = excluded.delivered, failed = excluded.failed, delay_ms_sum = excluded.delay_ms_sum,
+    delay_ms_max = excluded.delay_ms_max, backlog = excluded.backlog, oldest_wait_ms = excluded.oldest_wait_ms;
+
+-- name: DemoRecordProcess :exec
+INSERT INTO hookledger.processes (name, up_since, seen_at, stopped, version, settings_hash)
+VALUES (@name, @up_since, @seen_at, @stopped, 'demo', @settings_hash);
+
+-- name: DemoBackdateHangingCall :exec
+UPDATE hookledger.queue q SET queued_at = e.received_at, due_at = e.received_at, moved_at = e.received_at
+FROM hookledger.events e WHERE e.id = q.event_id AND q.event_id = @event_id AND q.destination = 'warehouse';
