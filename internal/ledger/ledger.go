@@ -52,20 +52,28 @@ func New(options Options) *Ledger {
 // the next poll, and must not block. Call it before the first claim.
 func (l *Ledger) OnQueued(hint func(destination string)) { l.queued = hint }
 
-// Run writes the rollups and refusals every second until ctx ends, and then once more.
+// Run writes the rollups and refusals every second until ctx ends.
 func (l *Ledger) Run(ctx context.Context) {
 	tick := time.NewTicker(flushEvery)
 	defer tick.Stop()
-	for running := true; running; {
+	for {
 		select {
 		case <-ctx.Done():
-			running = false
+			return
 		case <-tick.C:
+			l.flushOrWarn()
 		}
-		flushCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTimeout)
-		if err := l.Flush(flushCtx); err != nil {
-			l.log.Warn("traffic figures are not written yet", "error", err)
-		}
-		cancel()
+	}
+}
+
+// Close writes what has been counted since the last time. The pools are the caller's to close.
+func (l *Ledger) Close() { l.flushOrWarn() }
+
+// flushOrWarn is never cancelled, since a write that is cut off may have been committed and would be counted again.
+func (l *Ledger) flushOrWarn() {
+	ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
+	defer cancel()
+	if err := l.Flush(ctx); err != nil {
+		l.log.Warn("traffic figures are not written yet", "error", err)
 	}
 }

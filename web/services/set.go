@@ -6,7 +6,9 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/delivery"
 	"github.com/hookledger/hookledger/internal/ledger"
+	"github.com/hookledger/hookledger/internal/payments"
 	"github.com/hookledger/hookledger/internal/retention"
 	"github.com/hookledger/hookledger/internal/staff"
 )
@@ -17,8 +19,9 @@ type Set struct {
 	Settings *config.Live
 	Log      *slog.Logger
 
-	Ledger *ledger.Ledger
-	Staff  *staff.Service
-
-	Retention *retention.Service
+	Ledger     *ledger.Ledger
+	Deliveries *delivery.Desk
+	Staff      *staff.Service
+	Payments   *payments.Service
+	Retention  *retention.Service
 }

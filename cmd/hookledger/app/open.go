@@ -1,0 +1,59 @@
+package app
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/db"
+	"github.com/hookledger/hookledger/internal/delivery"
+	"github.com/hookledger/hookledger/internal/ledger"
+	"github.com/hookledger/hookledger/internal/payments"
+	"github.com/hookledger/hookledger/internal/retention"
+	"github.com/hookledger/hookledger/internal/staff"
+	"github.com/hookledger/hookledger/web/services"
+)
+
+// Each part has connections of its own, opened as they are needed, so that none can starve another.
+const (
+	sharedConns   = 12
+	receiverConns = ledger.Committers + 2
+	workerConns   = 8
+)
+
+// Services are the program's parts on an open database, with nothing running. Commands other than serve need no more.
+type Services struct {
+	*services.Set
+	receiverPool, workerPool *pgxpool.Pool
+}
+
+// Open migrates the database and builds the services.
+func Open(ctx context.Context, databaseURL string, settings *config.Settings, log *slog.Logger) (*Services, error) {
+	if err := db.Migrate(ctx, databaseURL); err != nil {
+		return nil, err
+	}
+	s := &Services{Set: &services.Set{Settings: config.NewLive(settings), Log: log}}
+	for pool, size := range map[**pgxpool.Pool]int32{&s.Pool: sharedConns, &s.receiverPool: receiverConns, &s.workerPool: workerConns} {
+		opened, err := db.Open(ctx, databaseURL, size)
+		if err != nil {
+			return nil, err // The URL is at fault, so this is the first pool and none is open.
+		}
+		*pool = opened
+	}
+	s.Ledger = ledger.New(ledger.Options{Pool: s.Pool, ReceiverPool: s.receiverPool, Settings: s.Settings, Log: log})
+	s.Deliveries = delivery.New(s.Pool, s.Settings, s.Ledger)
+	s.Staff = staff.New(s.Pool)
+	s.Payments = payments.New(s.Pool, s.Settings, s.Ledger, log)
+	s.Retention = retention.New(s.Pool, s.Settings, s.Ledger, log)
+	return s, nil
+}
+
+// Close writes the last traffic figures and closes the connections.
+func (s *Services) Close() {
+	s.Ledger.Close()
+	s.receiverPool.Close()
+	s.workerPool.Close()
+	s.Pool.Close()
+}

@@ -1,0 +1,131 @@
+package app
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/delivery"
+	"github.com/hookledger/hookledger/web"
+	"github.com/hookledger/hookledger/web/receiver"
+)
+
+// Options say how to run the program.
+type Options struct {
+	DatabaseURL string
+	Settings    *config.Settings
+	Log         *slog.Logger
+	// Listen is an address such as 127.0.0.1:8080. Port 0 takes a free one.
+	Listen string
+	// Rekey names the sources whose way of keying events may change.
+	Rekey []string
+	// Drain is how long a stop waits for steps in flight. It defaults to ten seconds.
+	Drain time.Duration
+}
+
+// An App is the running program: receiver, workers and console.
+type App struct {
+	*Services
+	workers         *delivery.Workers
+	public, console *server
+
+	stopWork func()
+	stopOnce sync.Once
+}
+
+// Start returns once the program is listening. ctx bounds the start only; Stop ends it.
+func Start(ctx context.Context, options Options) (_ *App, err error) {
+	opened, err := Open(ctx, options.DatabaseURL, options.Settings, options.Log)
+	if err != nil {
+		return nil, err
+	}
+	a := &App{Services: opened, stopWork: func() {}}
+	defer func() {
+		if err != nil {
+			a.Stop()
+		}
+	}()
+	if err := a.Ledger.AdoptKeyRules(ctx, options.Settings, options.Rekey); err != nil {
+		return nil, err
+	}
+	name := processName()
+	a.workers = delivery.NewWorkers(delivery.WorkerOptions{
+		Name: name, Pool: a.workerPool, Ledger: a.Ledger, Settings: a.Settings, Log: a.Log, Drain: options.Drain,
+	})
+	receive := receiver.New(a.Settings, a.Ledger, delivery.New(a.receiverPool, a.Settings, a.Ledger), a.Log)
+	handlers, err := web.New(ctx, a.Set, web.Options{Receiver: receive.Receive, Ready: a.ready})
+	if err != nil {
+		return nil, err
+	}
+	if err := a.listen(ctx, options.Listen, handlers); err != nil {
+		return nil, err
+	}
+	a.stopWork = a.startWork(context.WithoutCancel(ctx), name)
+	return a, nil
+}
+
+// startWork starts everything that runs in the background, and returns what stops it and waits.
+func (a *App) startWork(ctx context.Context, name string) (stop func()) {
+	start := func(services ...func(context.Context)) (stop func()) {
+		ctx, cancel := context.WithCancel(ctx)
+		var running sync.WaitGroup
+		for _, run := range services {
+			running.Go(func() { run(ctx) })
+		}
+		return func() { cancel(); running.Wait() }
+	}
+	// These two outlast the rest: a worker that is draining is not gone, and what it delivers is counted.
+	stopRecords := start(a.Ledger.Run, func(ctx context.Context) { a.Ledger.Heartbeat(ctx, name, Version()) })
+	stopRest := start(a.workers.Run, a.Payments.Run, a.Retention.Run)
+	return func() { stopRest(); stopRecords() }
+}
+
+// Stop answers the requests in hand, lets steps in flight finish or gives them back, and closes the database.
+func (a *App) Stop() {
+	a.stopOnce.Do(func() {
+		// First, because a request that waits for its event to be processed needs the workers.
+		var servers sync.WaitGroup
+		servers.Go(a.public.stop)
+		servers.Go(a.console.stop)
+		servers.Wait()
+		a.stopWork()
+		a.Close()
+	})
+}
+
+// Reload puts new settings in force, unless they would change what only a restart can.
+func (a *App) Reload(ctx context.Context, settings *config.Settings) error {
+	old := a.Settings.Load().Server
+	if fmt.Sprint(settings.Server.BaseURL) != fmt.Sprint(old.BaseURL) || settings.Server.ConsoleListen != old.ConsoleListen {
+		return errors.New("server.base_url and server.console_listen change only with a restart")
+	}
+	if err := a.Ledger.AdoptKeyRules(ctx, settings, nil); err != nil {
+		return err
+	}
+	a.Settings.Store(settings)
+	return nil
+}
+
+// ready asks on the receiver's connections: a busy console must not take a working receiver out of its load balancer.
+func (a *App) ready(ctx context.Context) error {
+	if err := a.receiverPool.Ping(ctx); err != nil {
+		return err
+	}
+	if !a.workers.Running() {
+		return errors.New("the workers are not running")
+	}
+	return nil
+}
+
+// processName is new at every start, because containers reuse both host names and process ids.
+func processName() string {
+	host, _ := os.Hostname() // Without one, the rest is still unique.
+	return fmt.Sprintf("%s-%d-%s", strings.ToValidUTF8(host, "?"), os.Getpid(), strings.ToLower(rand.Text()[:4]))
+}

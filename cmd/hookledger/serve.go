@@ -1,0 +1,118 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/hookledger/hookledger/cmd/hookledger/app"
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/web/console"
+)
+
+type serveCommand struct {
+	Listen string   `env:"HOOKLEDGER_LISTEN" default:"127.0.0.1:8080" placeholder:"ADDRESS" help:"Where to listen. Default: ${default}."`
+	Rekey  []string `placeholder:"SOURCE" help:"Accept a change to this source's provider, event_id or tenant. Its known events will look new."`
+}
+
+func (c *serveCommand) Run(ctx context.Context, g *Globals) error {
+	reload := make(chan os.Signal, 1)
+	signal.Notify(reload, syscall.SIGHUP)
+	defer signal.Stop(reload)
+
+	settings, starter, err := settingsOrStarter(g)
+	if err != nil {
+		return err
+	}
+	url, release, err := g.database(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	log := g.logger()
+	program, err := app.Start(ctx, app.Options{DatabaseURL: url, Settings: settings, Log: log, Listen: c.Listen, Rekey: c.Rekey})
+	if err != nil {
+		return err
+	}
+	defer program.Stop()
+
+	log.Info("serving", "url", program.URL(), "console", program.ConsoleURL(), "settings", g.settingsPath(), "version", app.Version())
+	warn(program, settings)
+	if g.DatabaseURL == "" && program.Exposed() {
+		log.Warn("THE PRIVATE DATABASE IS SERVING A PUBLIC ADDRESS. It has no backup and no replica: if this disk is lost, " +
+			"so is the ledger. For production, set DATABASE_URL.")
+	}
+	if err := welcome(ctx, g, program, starter); err != nil {
+		return err
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			log.Info("stopping")
+			return nil
+		case <-reload:
+			reloadSettings(ctx, g, program)
+		}
+	}
+}
+
+// settingsOrStarter loads the settings. On a first run it writes the starter file, and returns its source's name.
+func settingsOrStarter(g *Globals) (settings *config.Settings, starter string, err error) {
+	path := g.settingsPath()
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && g.Config == "" && g.DatabaseURL == "" {
+		var text []byte
+		text, starter, _ = config.Starter()
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, text, 0o600)); err != nil {
+			return nil, "", fmt.Errorf("writing a starter settings file: %w", err)
+		}
+	}
+	settings, err = config.Load(path)
+	return settings, starter, err
+}
+
+// welcome tells a new user what to do next. The link is a secret, so it goes to standard output and not to the log.
+func welcome(ctx context.Context, g *Globals, program *app.App, starter string) error {
+	if starter != "" {
+		flags := ""
+		if g.DataDir != "" {
+			flags = " --data-dir '" + strings.ReplaceAll(g.DataDir, "'", `'\''`) + "'"
+		}
+		g.printf("\nWrote starter settings to %s\nSend its source a signed event:\n\n  hookledger send %s --url %s/webhooks/%[2]s%[4]s\n",
+			g.settingsPath(), starter, program.URL(), flags)
+	}
+	link, needed, err := program.Staff.SetupLink(ctx)
+	if err != nil || !needed {
+		return err
+	}
+	base := program.ConsoleURL()
+	if server := program.Settings.Load().Server; server.BaseURL != nil && server.ConsoleListen == "" {
+		base = server.BaseURL.Scheme + "://" + server.BaseURL.Host + server.Prefix
+	}
+	g.printf("\nCreate the first admin (the link works once, for %s):\n\n  %s%s\n\n", config.FormatAge(link.Kind.Lifetime()), base, console.LinkPath(link))
+	return nil
+}
+
+func reloadSettings(ctx context.Context, g *Globals, program *app.App) {
+	settings, err := g.settings()
+	if err == nil {
+		err = program.Reload(ctx, settings)
+	}
+	if err != nil {
+		program.Log.Error("the settings were not reloaded, and the old ones stay in force", "error", err)
+		return
+	}
+	program.Log.Info("settings reloaded")
+	warn(program, settings)
+}
+
+func warn(program *app.App, settings *config.Settings) {
+	for _, warning := range settings.Warnings {
+		program.Log.Warn("check the settings", "warning", warning)
+	}
+}

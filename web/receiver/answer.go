@@ -1,0 +1,51 @@
+package receiver
+
+import (
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/ledger"
+)
+
+const retryAfterSeconds = "5"
+
+type acknowledgement struct {
+	Status ledger.Verdict `json:"status"`
+	ID     string         `json:"id"`
+}
+
+type complaint struct {
+	Error string `json:"error"`
+}
+
+// A refusal is any answer but a 200. Its reason repeats nothing from the request.
+type refusal struct {
+	status int
+	reason string
+}
+
+func acknowledge(c echo.Context, source *config.Source, claimed ledger.Claimed) error {
+	if source.Sender.EmptyReply() {
+		return c.NoContent(http.StatusOK)
+	}
+	return c.JSON(http.StatusOK, acknowledgement{Status: claimed.Verdict, ID: strconv.FormatInt(claimed.ID, 10)})
+}
+
+// refuse turns away a request that was not stored, and shows that to staff.
+func (r *Receiver) refuse(c echo.Context, source string, why *refusal) error {
+	r.ledger.Refuse(ledger.Refusal{
+		At: time.Now(), Source: source, AskedFor: c.Param("source"), Status: int32(why.status), Reason: why.reason, Peer: c.RealIP(),
+	})
+	return why.answer(c)
+}
+
+func (why *refusal) answer(c echo.Context) error {
+	if why.status == http.StatusServiceUnavailable || why.status == http.StatusConflict {
+		c.Response().Header().Set(echo.HeaderRetryAfter, retryAfterSeconds)
+	}
+	return c.JSON(why.status, complaint{Error: why.reason})
+}
