@@ -1,3 +1,107 @@
 package main
 
-type userCommand struct{}
+import (
+	"context"
+
+	"github.com/hookledger/hookledger/internal/audit"
+	"github.com/hookledger/hookledger/internal/staff"
+)
+
+type userCommand struct {
+	Add     userAddCommand     `cmd:"" help:"Add a user."`
+	List    userListCommand    `cmd:"" help:"List the users."`
+	Passwd  userPasswdCommand  `cmd:"" help:"Set a user's password, and sign them out everywhere."`
+	Role    userRoleCommand    `cmd:"" help:"Change a user's role."`
+	Disable userDisableCommand `cmd:"" help:"Shut a user out at once."`
+	Enable  userEnableCommand  `cmd:"" help:"Let a disabled user sign in again."`
+}
+
+type userAddCommand struct {
+	Email string     `arg:"" help:"The address that they will sign in with."`
+	Role  staff.Role `required:"" enum:"support,operator,admin" help:"One of: ${enum}."`
+	passwordFlag
+}
+
+func (c userAddCommand) Run(ctx context.Context, g *Globals) error {
+	password, err := c.read(ctx, g)
+	if err != nil {
+		return err
+	}
+	return g.withStaff(ctx, func(s *staff.Service) error {
+		user, err := s.AddUser(ctx, audit.CommandLine, c.Email, c.Role, password)
+		if err == nil {
+			g.printf("Added %s as %s.\n", user.Email, user.Role)
+		}
+		return err
+	})
+}
+
+type userListCommand struct{}
+
+func (userListCommand) Run(ctx context.Context, g *Globals) error {
+	return g.withStaff(ctx, func(s *staff.Service) error {
+		users, err := s.Users(ctx)
+		if err != nil {
+			return err
+		}
+		rows := [][]string{{"EMAIL", "ROLE", "STATUS", "LAST SIGNED IN"}}
+		for _, user := range users {
+			rows = append(rows, []string{user.Email, string(user.Role), user.Status(), timeOrNever(user.LastSignedIn)})
+		}
+		return g.printTable(rows)
+	})
+}
+
+type userPasswdCommand struct {
+	Email string `arg:"" help:"The user."`
+	passwordFlag
+}
+
+func (c userPasswdCommand) Run(ctx context.Context, g *Globals) error {
+	return g.withStaff(ctx, func(s *staff.Service) error {
+		// A misspelt email is reported before anybody has typed a password twice.
+		_, err := s.User(ctx, c.Email)
+		if err != nil {
+			return err
+		}
+		password, err := c.read(ctx, g)
+		if err != nil {
+			return err
+		}
+		return g.report(s.SetPassword(ctx, audit.CommandLine, c.Email, password), "%s has a new password, and is signed out everywhere.\n", c.Email)
+	})
+}
+
+type userRoleCommand struct {
+	Email string     `arg:"" help:"The user."`
+	Role  staff.Role `required:"" enum:"support,operator,admin" help:"One of: ${enum}."`
+	reasonFlag
+}
+
+func (c userRoleCommand) Run(ctx context.Context, g *Globals) error {
+	return g.withStaff(ctx, func(s *staff.Service) error {
+		return g.report(s.SetRole(ctx, audit.CommandLine, c.Email, c.Role, c.Reason), "%s now has the role %s.\n", c.Email, c.Role)
+	})
+}
+
+type userDisableCommand struct {
+	Email string `arg:"" help:"The user."`
+	reasonFlag
+}
+
+func (c userDisableCommand) Run(ctx context.Context, g *Globals) error {
+	return g.withStaff(ctx, func(s *staff.Service) error {
+		return g.report(s.Disable(ctx, audit.CommandLine, c.Email, c.Reason), "%s is disabled, and signed out everywhere.\n", c.Email)
+	})
+}
+
+type userEnableCommand struct {
+	Email string `arg:"" help:"The user."`
+	reasonFlag
+}
+
+func (c userEnableCommand) Run(ctx context.Context, g *Globals) error {
+	return g.withStaff(ctx, func(s *staff.Service) error {
+		return g.report(s.Enable(ctx, audit.CommandLine, c.Email, c.Reason), "%s can sign in again.\n", c.Email)
+	})
+}

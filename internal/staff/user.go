@@ -29,6 +29,18 @@ type User struct {
 // Actor is the user as the audit log names them.
 func (u User) Actor() audit.Actor { return audit.Actor{Name: u.Email} }
 
+// Status is "active", "invited" or "disabled".
+func (u User) Status() string {
+	switch {
+	case u.Disabled:
+		return "disabled"
+	case !u.HasPassword:
+		return "invited"
+	default:
+		return "active"
+	}
+}
+
 // Users lists everybody by email, disabled users last.
 func (s *Service) Users(ctx context.Context) ([]User, error) {
 	rows, err := s.queries.ListUsers(ctx)

@@ -18,15 +18,4 @@ func roleMeaning(role staff.Role) string {
 	}
 }
 
-func userStatus(user staff.User) string {
-	switch {
-	case user.Disabled:
-		return "disabled"
-	case !user.HasPassword:
-		return "invited"
-	default:
-		return "active"
-	}
-}
-
 func userPath(user staff.User) string { return ui.Query("/staff/user", "email", user.Email) }
