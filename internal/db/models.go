@@ -35,6 +35,19 @@ type HookledgerAuditLog struct {
 	EventID *int64
 }
 
+type HookledgerGap struct {
+	ID          int64
+	Kind        string
+	Subject     string
+	BeganAt     time.Time
+	EndedAt     time.Time
+	Ongoing     bool
+	Tally       int64
+	Cause       string
+	ClearedAt   *time.Time
+	DismissedAt *time.Time
+}
+
 type HookledgerNote struct {
 	ID        int64
 	WrittenAt time.Time
@@ -66,6 +79,66 @@ type HookledgerPrune struct {
 	Actor          string
 	Reason         string
 	Error          string
+}
+
+type HookledgerReconciling struct {
+	Source       string
+	CompleteFrom time.Time
+	CompleteTo   time.Time
+	NextAt       time.Time
+	Failures     int32
+	FailingSince *time.Time
+	Error        string
+}
+
+type HookledgerReplay struct {
+	ID          int64
+	Kind        string
+	Source      string
+	WindowFrom  time.Time
+	WindowTo    time.Time
+	Types       []string
+	Statuses    []string
+	Route       string
+	Rate        float64
+	DryRun      bool
+	RecordOnly  bool
+	NewKey      bool
+	Accounts    []string
+	FileName    string
+	Automatic   bool
+	Actor       string
+	Reason      string
+	RequestHash []byte
+	PreviewID   *int64
+	CreatedAt   time.Time
+	State       string
+	Phase       string
+	Error       string
+	FinishedAt  *time.Time
+	PageCursor  string
+	Listed      int64
+	Walked      float64
+	Warnings    []byte
+	WaitUntil   *time.Time
+	WaitReason  string
+	Limited     bool
+	Delays      int32
+	Faults      int32
+	Known       int64
+	Waiting     int64
+	Queued      int64
+	Settled     int64
+	Failed      int64
+	Recorded    int64
+	Untouched   int64
+	Bodiless    int64
+	Rejected    int64
+	Rejections  []string
+	Speed       float64
+	Kept        string
+	Token       int64
+	LeaseUntil  time.Time
 }
 
 type HookledgerSettled struct {

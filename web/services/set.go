@@ -9,6 +9,7 @@ import (
 	"github.com/hookledger/hookledger/internal/delivery"
 	"github.com/hookledger/hookledger/internal/ledger"
 	"github.com/hookledger/hookledger/internal/payments"
+	"github.com/hookledger/hookledger/internal/replay"
 	"github.com/hookledger/hookledger/internal/retention"
 	"github.com/hookledger/hookledger/internal/staff"
 )
@@ -23,5 +24,6 @@ type Set struct {
 	Deliveries *delivery.Desk
 	Staff      *staff.Service
 	Payments   *payments.Service
+	Replays    *replay.Service
 	Retention  *retention.Service
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hookledger/hookledger/internal/delivery"
 	"github.com/hookledger/hookledger/internal/ledger"
 	"github.com/hookledger/hookledger/internal/payments"
+	"github.com/hookledger/hookledger/internal/replay"
 	"github.com/hookledger/hookledger/internal/retention"
 	"github.com/hookledger/hookledger/internal/staff"
 	"github.com/hookledger/hookledger/web/services"
@@ -46,6 +47,7 @@ func Open(ctx context.Context, databaseURL string, settings *config.Settings, lo
 	s.Deliveries = delivery.New(s.Pool, s.Settings, s.Ledger)
 	s.Staff = staff.New(s.Pool)
 	s.Payments = payments.New(s.Pool, s.Settings, s.Ledger, log)
+	s.Replays = replay.New(s.Pool, s.Settings, s.Ledger, s.Deliveries, log)
 	s.Retention = retention.New(s.Pool, s.Settings, s.Ledger, log)
 	return s, nil
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/http"
 	"time"
+
+	"github.com/hookledger/hookledger/internal/provider"
 )
 
 // Access is how to reach one source's events at its provider.
@@ -42,10 +44,7 @@ type Page struct {
 
 // Feed is one provider's list of past events.
 type Feed struct {
-	// Title is the provider's name as people write it.
-	Title string
-	// History is how long the provider keeps an event.
-	History time.Duration
+	provider.Facts
 	// Pace is the least time between calls that stays under the provider's steady rate limit.
 	Pace time.Duration
 
@@ -56,17 +55,18 @@ type Feed struct {
 }
 
 // For returns the feed of a provider, and false for one that keeps no history that a receiver can list.
-func For(provider string) (Feed, bool) {
-	switch provider {
+func For(name string) (Feed, bool) {
+	var f Feed
+	switch name {
 	case "stripe":
-		return stripe(), true
+		f = stripe()
 	case "github":
-		return github(), true
+		f = github()
 	case "paddle":
-		return paddle(), true
-	default:
-		return Feed{}, false
+		f = paddle()
 	}
+	f.Facts, _ = provider.About(name)
+	return f, f.list != nil
 }
 
 // List returns the page at a cursor; "" is the first. An error is a *Delay if trying again may help.

@@ -19,7 +19,6 @@ var nextLink = regexp.MustCompile(`<([^>]*)>[^<]*rel="?next\b`)
 
 func github() Feed {
 	return Feed{
-		Title: "GitHub", History: 3 * 24 * time.Hour,
 		Pace: 70 * time.Millisecond, // The secondary limit is 900 reads a minute.
 		list: listGitHub, fetch: fetchGitHub, limited: githubLimited,
 	}

@@ -19,7 +19,6 @@ const paddleSlack = time.Minute
 
 func paddle() Feed {
 	return Feed{
-		Title: "Paddle", History: 90 * 24 * time.Hour,
 		Pace: 300 * time.Millisecond, // 240 calls a minute for one address, which the application shares.
 		list: listPaddle, limited: tooManyRequests,
 	}

@@ -19,7 +19,6 @@ const stripeMaxTypes = 20
 
 func stripe() Feed {
 	return Feed{
-		Title: "Stripe", History: 30 * 24 * time.Hour,
 		Pace: 50 * time.Millisecond, // 25 calls a second for one endpoint.
 		list: listStripe, limited: tooManyRequests,
 	}

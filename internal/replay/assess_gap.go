@@ -1,0 +1,158 @@
+package replay
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/db"
+)
+
+const (
+	// MaxGapDeliveries bounds each count of the deliveries that a gap has left behind.
+	MaxGapDeliveries = 10_000
+	// gapMargin widens a suggested pull. An event is made a little before its webhook is sent, and clocks differ.
+	gapMargin = 2 * time.Minute
+)
+
+// assess works out where each source stands now. Nothing of it is stored, so a card is never behind its replay.
+func (s *Service) assess(ctx context.Context, r db.HookledgerGap) (gap Gap, err error) {
+	gap = Gap{
+		ID: r.ID, Kind: GapKind(r.Kind), Subject: r.Subject, From: r.BeganAt, To: r.EndedAt, Ongoing: r.Ongoing,
+		Tally: r.Tally, Cause: r.Cause, Dismissed: r.DismissedAt != nil,
+	}
+	if gap.Hole() {
+		gap.Sources, err = s.assessHole(ctx, gap)
+	} else {
+		gap.Sources, err = s.assessBacklog(ctx, gap)
+	}
+	if err != nil {
+		return gap, fmt.Errorf("assessing gap %d: %w", r.ID, err)
+	}
+	return gap, nil
+}
+
+func (s *Service) assessHole(ctx context.Context, gap Gap) ([]GapSource, error) {
+	configured := s.settings.Load().Sources
+	names := []string{gap.Subject}
+	reconciled, err := s.Completeness(ctx)
+	if err == nil && gap.Kind == Down {
+		names, err = db.New(s.pool).ListSourcesInUseBy(ctx, db.ListSourcesInUseByParams{Sources: slices.Collect(maps.Keys(configured)), At: gap.From})
+	}
+	if err != nil {
+		return nil, err
+	}
+	var lines []GapSource
+	for _, complete := range reconciled {
+		source := configured[complete.Source]
+		if source == nil || !slices.Contains(names, source.Name) {
+			continue
+		}
+		if why := WhyNoPull(source); why != "" {
+			lines = append(lines, GapSource{Source: source.Name, Provider: source.Sender.Facts().Title, Verdict: Uncheckable, Why: why})
+			continue
+		}
+		pulls, err := s.replaysTouching(ctx, source.Name, FromProvider, gap.From.Add(-gapMargin), gap.To.Add(gapMargin))
+		if err != nil {
+			return nil, err
+		}
+		lines = append(lines, judgeHole(gap, source, complete, pulls, time.Now()))
+	}
+	return lines, nil
+}
+
+func (s *Service) replaysTouching(ctx context.Context, source string, kind Kind, from, to time.Time) (rows []db.ListReplaysTouchingRow, err error) {
+	err = db.Pipeline(ctx, s.pool, db.PinnedPlans(ctx), func(q *db.Queries) (err error) {
+		rows, err = q.ListReplaysTouching(ctx, db.ListReplaysTouchingParams{Source: source, Kind: string(kind), BeganAt: from, EndedAt: to})
+		return err
+	})
+	return rows, err
+}
+
+// judgeHole calls a source whole only if reconciling, or one pull, has covered all of the gap, for every type that the
+// endpoint subscribes to, while the provider still had it.
+func judgeHole(gap Gap, source *config.Source, complete Completeness, pulls []db.ListReplaysTouchingRow, now time.Time) GapSource {
+	facts := source.Sender.Facts()
+	line := GapSource{
+		Source: source.Name, Provider: facts.Title, Verdict: NeedsReplay, KeptUntil: gap.From.Add(facts.History),
+		Suggestion: Request{Kind: FromProvider, Source: source.Name, From: gap.From.Add(-gapMargin).Truncate(time.Minute), To: gap.To.Add(gapMargin).Truncate(time.Minute)},
+	}
+	if reaches := !complete.From.IsZero() && !complete.From.After(gap.From); reaches && !complete.To.Before(gap.To) {
+		line.Verdict = Whole
+	} else {
+		line.Reconciles = reaches && complete.Every > 0 && complete.Failures == 0
+	}
+	late := false
+	for _, pull := range slices.Backward(pulls) {
+		line.Recovered, line.Lost = line.Recovered+pull.Recovered, max(line.Lost, pull.Lost)
+		// The last minute of refusals is counted whole, so a pull made within it is as late as one can be.
+		end := gap.To
+		if gap.Kind == Refused {
+			end = end.Add(-time.Minute)
+		}
+		covers := !pull.WindowFrom.After(gap.From) && !pull.WindowTo.Before(end) && !pull.CreatedAt.Before(end) && coversTypes(pull.Types, source.API.Types)
+		switch state := State(pull.State); {
+		case !covers && pull.Recovered > 0 && line.ReplayID == 0:
+			line.ReplayID = pull.ID
+		case !covers || (pull.Automatic && pull.Recovered == 0):
+		case state == Done && pull.CreatedAt.After(line.KeptUntil):
+			late, line.ReplayID = true, pull.ID
+		case state == Done:
+			if line.Verdict = Whole; pull.Recovered > 0 || line.ReplayID == 0 {
+				line.ReplayID = pull.ID
+			}
+		case state == Running || state == Paused:
+			line.Verdict, line.ReplayID = Recovering, pull.ID
+		}
+	}
+	if line.Verdict == NeedsReplay && (late || now.After(gap.To.Add(facts.History))) {
+		line.Verdict = Uncheckable
+		line.Why = fmt.Sprintf("%s keeps events for %d days, and that ran out before all of this stretch was checked", facts.Title, facts.History/(24*time.Hour))
+	}
+	return line
+}
+
+func coversTypes(pulled, subscribed []string) bool {
+	if len(subscribed) == 0 {
+		subscribed = []string{"*"}
+	}
+	return !slices.ContainsFunc(subscribed, func(glob string) bool { return !config.MatchType(pulled, glob) })
+}
+
+// assessBacklog lists the sources that still have deliveries from the gap.
+func (s *Service) assessBacklog(ctx context.Context, gap Gap) ([]GapSource, error) {
+	params := db.CountWorkLeftByGapParams{BeganAt: gap.From, EndedAt: gap.To, Destination: gap.Subject, RowLimit: MaxGapDeliveries}
+	if gap.Kind == Failing {
+		params.Destination, params.Source = "", gap.Subject
+	}
+	var left []db.CountWorkLeftByGapRow
+	err := db.Pipeline(ctx, s.pool, db.PinnedPlans(ctx), func(q *db.Queries) (err error) {
+		left, err = q.CountWorkLeftByGap(ctx, params)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	lines := make([]GapSource, len(left))
+	for i, work := range left {
+		from := slices.MinFunc([]time.Time{work.Oldest, gap.From}, time.Time.Compare).Truncate(time.Minute)
+		lines[i] = GapSource{
+			Source: work.Source, Verdict: NeedsReplay, Failed: work.Failed, Waiting: work.Waiting,
+			Suggestion: Request{Kind: FromLedger, Source: work.Source, From: from, To: gap.To.Add(time.Minute).Truncate(time.Minute), Statuses: []string{"failed", "dead"}},
+		}
+		if work.Failed == 0 {
+			lines[i].Verdict = Recovering
+		}
+		replays, err := s.replaysTouching(ctx, work.Source, FromLedger, gap.From, gap.To)
+		if err != nil {
+			return nil, err
+		}
+		if at := slices.IndexFunc(replays, func(r db.ListReplaysTouchingRow) bool { return State(r.State) == Running || State(r.State) == Paused }); at >= 0 {
+			lines[i].Verdict, lines[i].ReplayID = Recovering, replays[at].ID
+		}
+	}
+	return lines, nil
+}

@@ -1,0 +1,51 @@
+package replay
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/db"
+	"github.com/hookledger/hookledger/internal/replay/feed"
+)
+
+const (
+	// maxFaults in a row end a replay, after about five minutes. Reconciling gives up within seconds: its next run is
+	// its retry, and a failure has to be seen.
+	maxFaults            = 12
+	maxReconcilingFaults = 4
+)
+
+// provider returns a source's feed once the provider's steady rate limit allows another call.
+func (w *worker) provider(ctx context.Context, source *config.Source) (feed.Feed, feed.Access, error) {
+	f, lists := feed.For(source.Provider)
+	if !lists || source.API == nil {
+		return f, feed.Access{}, failure("The settings have changed: " + WhyNoPull(source))
+	}
+	sleep(ctx, f.Pace-time.Since(w.lastCall))
+	w.lastCall = time.Now()
+	return f, feed.Access{URL: source.API.URL, Key: source.API.Key, Hook: source.API.Hook, Accounts: w.row.Accounts}, nil
+}
+
+// delay records a wait for the provider in the row, so that the page shows it and a successor keeps to it.
+func (w *worker) delay(ctx context.Context, delay *feed.Delay) error {
+	return w.whileRunning(ctx, func(tx pgx.Tx, r *row) error {
+		if r.Delays++; !delay.Limited {
+			r.Faults++
+		}
+		if r.Faults >= maxFaults || (r.Automatic && r.Faults >= maxReconcilingFaults) {
+			return w.fail(ctx, tx, r, fmt.Sprintf("%s. Gave up after %d tries", delay.Reason, r.Faults))
+		}
+		now, err := db.New(tx).Now(ctx)
+		r.WaitUntil, r.WaitReason, r.Limited = new(now.Add(delay.Wait(int(r.Delays)))), db.Text(delay.Reason, maxReason), delay.Limited
+		return err
+	})
+}
+
+// answered notes that the provider has answered, which ends a run of delays.
+func answered(r *row) {
+	r.WaitUntil, r.WaitReason, r.Limited, r.Delays, r.Faults = nil, "", false, 0, 0
+}

@@ -1,0 +1,80 @@
+package replay
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/db"
+	"github.com/hookledger/hookledger/internal/fault"
+)
+
+// Event is one event of a replay.
+type Event struct {
+	// ID and Status are the ledger's, as they are now. They are zero while the ledger does not have the event.
+	ID     int64
+	Status string
+	// EventID is the provider's, cut to fit a page.
+	EventID, Type string
+	At            time.Time
+	// Result is the count that it is in: known, waiting, queued, settled, failed, recorded, untouched or bodiless.
+	Result string
+}
+
+// statesBehind returns the states that make up one of the counts, named as the API names them.
+func statesBehind(count string) []string {
+	taken := []string{eventWaiting, eventQueued, eventSettled, eventFailed, eventRecorded, eventUntouched, eventBodiless}
+	switch count {
+	case "found":
+		return append(taken, eventKnown)
+	case "new":
+		return taken
+	case "queued":
+		return []string{eventQueued, eventSettled, eventFailed}
+	case "open":
+		return []string{eventQueued}
+	case eventKnown, eventWaiting, eventSettled, eventFailed, eventRecorded, eventUntouched, eventBodiless:
+		return []string{count}
+	default:
+		return nil
+	}
+}
+
+// Events returns a page of the events behind one of a replay's counts, oldest first, and the cursor of the next page
+// or "".
+func (s *Service) Events(ctx context.Context, id int64, count, cursor string, limit int32) (events []Event, next string, err error) {
+	states := statesBehind(count)
+	if states == nil {
+		return nil, "", fault.Invalid("a replay has no count %q: choose found, known, new, waiting, queued, open, settled, failed, recorded, untouched or bodiless", count)
+	}
+	after := beginning()
+	if cursor != "" {
+		var micros int64
+		_, err := fmt.Sscanf(cursor, "%d.%d", &micros, &after.position)
+		if after.at = time.UnixMicro(micros); err != nil || micros < 0 || after.at.Year() > 9999 {
+			return nil, "", fault.Invalid("the cursor is not one that this list gave out")
+		}
+	}
+	var rows []db.ListReplayEventsRow
+	err = db.Pipeline(ctx, s.pool, db.PinnedPlans(ctx), func(q *db.Queries) (err error) {
+		rows, err = q.ListReplayEvents(ctx, db.ListReplayEventsParams{
+			ReplayID: id, States: states, AfterTime: after.at, AfterPosition: after.position, RowLimit: limit + 1,
+		})
+		return err
+	})
+	if err != nil {
+		return nil, "", fmt.Errorf("listing the events of replay %d: %w", id, err)
+	}
+	if len(rows) > int(limit) {
+		rows = rows[:limit]
+		next = fmt.Sprintf("%d.%d", rows[limit-1].OccurredAt.UnixMicro(), rows[limit-1].Position)
+	}
+	events = make([]Event, len(rows))
+	for i, r := range rows {
+		events[i] = Event{Status: r.Status, EventID: r.Label, Type: r.Type, At: r.OccurredAt, Result: r.State}
+		if r.EventID != nil {
+			events[i].ID = *r.EventID
+		}
+	}
+	return events, next, nil
+}

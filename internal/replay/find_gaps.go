@@ -1,0 +1,134 @@
+package replay
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/db"
+)
+
+const (
+	// gapsReach is how far back each pass looks. A gap that it has found is kept.
+	gapsReach = 3 * 24 * time.Hour
+	// shortestDowntime passes over a restart, which senders' own retries bridge.
+	shortestDowntime = 30 * time.Second
+	// Troubled minutes this close together are one stretch.
+	longestLull = 10 * time.Minute
+	// Fewer than these are a stranger's stray request, or one event on its retry schedule.
+	fewestRefusals = 3
+	fewestFailures = 10
+)
+
+// stretch is a gap as the heartbeats, breakers and rollups show it.
+type stretch = db.InsertGapParams
+
+// FindGaps records the gaps that have begun or grown, and marks those about which nothing is left to do.
+func (s *Service) FindGaps(ctx context.Context) error {
+	q := db.New(s.pool)
+	now, err := q.Now(ctx)
+	if err != nil {
+		return err
+	}
+	stretches, err := findStretches(ctx, q, now)
+	if err != nil {
+		return err
+	}
+	recorded, err := q.ListGapsEndingAfter(ctx, now.Add(-gapsReach-longestLull))
+	if err != nil {
+		return err
+	}
+	for _, found := range stretches {
+		// A long stretch's start slips out of reach, so it is recognised by overlap.
+		at := slices.IndexFunc(recorded, func(g db.HookledgerGap) bool {
+			return g.Kind == found.Kind && g.Subject == found.Subject && !g.BeganAt.After(found.EndedAt) && !g.EndedAt.Before(found.BeganAt)
+		})
+		if at < 0 {
+			err = q.InsertGap(ctx, found)
+		} else if g := &recorded[at]; found.EndedAt.After(g.EndedAt) || g.Ongoing != found.Ongoing || found.Tally > g.Tally {
+			err = q.ExtendGap(ctx, db.ExtendGapParams{ID: g.ID, EndedAt: found.EndedAt, Ongoing: found.Ongoing, Tally: found.Tally, Cause: found.Cause})
+			g.Ongoing = false
+		} else {
+			g.Ongoing = false
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, g := range recorded {
+		if g.Ongoing { // It was going on when last seen, and no stretch shows it any more.
+			if err := q.ExtendGap(ctx, db.ExtendGapParams{ID: g.ID, EndedAt: g.EndedAt, Cause: g.Cause}); err != nil {
+				return err
+			}
+		}
+	}
+	return s.clearGaps(ctx)
+}
+
+func (s *Service) clearGaps(ctx context.Context) error {
+	gaps, err := s.standingGaps(ctx, 0, 50)
+	for _, gap := range gaps {
+		if gap.Over() {
+			if err := db.New(s.pool).ClearGap(ctx, db.ClearGapParams{ID: gap.ID, EndedAt: gap.To}); err != nil {
+				return err
+			}
+		}
+	}
+	return err
+}
+
+func findStretches(ctx context.Context, q *db.Queries, now time.Time) ([]stretch, error) {
+	since := now.Add(-gapsReach)
+	downtime, err := q.FindDowntime(ctx, db.FindDowntimeParams{Since: since, Shortest: shortestDowntime})
+	if err != nil {
+		return nil, err
+	}
+	held, err := q.FindHeldStretches(ctx, since)
+	if err != nil {
+		return nil, err
+	}
+	minutes, err := q.FindTroubledMinutes(ctx, since)
+	if err != nil {
+		return nil, err
+	}
+
+	var stretches []stretch
+	for _, d := range downtime {
+		stretches = append(stretches, stretch{Kind: string(Down), BeganAt: d.BeganAt, EndedAt: d.EndedAt})
+	}
+	for _, h := range held {
+		stretches = append(stretches, stretch{Kind: string(Held), Subject: h.Destination, BeganAt: h.BeganAt, EndedAt: h.EndedAt, Ongoing: h.Ongoing, Cause: h.Cause})
+	}
+	for _, run := range runs(Refused, minutes, now, func(m db.FindTroubledMinutesRow) int64 { return m.BadSignatures }) {
+		if run.Tally >= fewestRefusals {
+			stretches = append(stretches, run)
+		}
+	}
+	for _, run := range runs(Failing, minutes, now, func(m db.FindTroubledMinutesRow) int64 { return m.Failed }) {
+		// A breaker that opens tells the same story better, so it is given a minute to.
+		told := slices.ContainsFunc(held, func(h db.FindHeldStretchesRow) bool {
+			return h.BeganAt.Before(run.EndedAt) && h.EndedAt.After(run.BeganAt)
+		})
+		if run.Tally >= fewestFailures && !told && now.Sub(run.BeganAt) > 2*time.Minute {
+			stretches = append(stretches, run)
+		}
+	}
+	return stretches, nil
+}
+
+// runs joins the minutes, given by source and time, in which something was counted.
+func runs(kind GapKind, minutes []db.FindTroubledMinutesRow, now time.Time, counted func(db.FindTroubledMinutesRow) int64) []stretch {
+	var found []stretch
+	for _, m := range minutes {
+		if counted(m) == 0 {
+			continue
+		}
+		if last := len(found) - 1; last < 0 || found[last].Subject != m.Source || m.Minute.Sub(found[last].EndedAt) > longestLull {
+			found = append(found, stretch{Kind: string(kind), Subject: m.Source, BeganAt: m.Minute})
+		}
+		run := &found[len(found)-1]
+		run.EndedAt, run.Tally = m.Minute.Add(time.Minute), run.Tally+counted(m)
+		run.Ongoing = now.Before(run.EndedAt.Add(time.Minute))
+	}
+	return found
+}

@@ -1,0 +1,55 @@
+package replay
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hookledger/hookledger/internal/db"
+)
+
+// finishQueueing is the moment at which everything that was listed is in the ledger.
+func (w *worker) finishQueueing(ctx context.Context) error {
+	return w.whileRunning(ctx, func(tx pgx.Tx, r *row) error {
+		if r.Phase = string(Draining); !r.Automatic {
+			return nil
+		}
+		return db.New(tx).CompleteReconciling(ctx, db.CompleteReconcilingParams{Source: r.Source, WindowFrom: r.WindowFrom, WindowTo: r.WindowTo})
+	})
+}
+
+// finish ends the replay. Events that failed early may have settled since, and its last word should not call them failed.
+func (w *worker) finish(ctx context.Context) error {
+	for after, more := beginning(), w.row.Failed > 0; more; {
+		judged, err := w.judge(ctx, eventFailed, after)
+		if err != nil {
+			return err
+		}
+		var recovered []move
+		for _, m := range judged {
+			if after = m.place; m.state == eventSettled {
+				recovered = append(recovered, m)
+			}
+		}
+		if err := w.change(ctx, func(tx pgx.Tx, r *row) error { return moveEvents(ctx, tx, r, eventFailed, recovered) }); err != nil {
+			return err
+		}
+		more = len(judged) == maxAhead
+	}
+	return w.whileRunning(ctx, func(_ pgx.Tx, r *row) error {
+		r.State = string(Done)
+		return nil
+	})
+}
+
+func (w *worker) fail(ctx context.Context, tx pgx.Tx, r *row, why string) error {
+	if r.FinishedAt != nil {
+		return nil
+	}
+	r.State, r.Error = string(Failed), db.Text(why, maxReason)
+	w.log.Warn("a replay failed", "replay", r.ID, "source", r.Source, "reconciling", r.Automatic, "error", r.Error)
+	if !r.Automatic {
+		return nil
+	}
+	return db.New(tx).FailReconciling(ctx, db.FailReconcilingParams{Source: r.Source, Error: r.Error})
+}

@@ -1,0 +1,155 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hookledger/hookledger/internal/audit"
+	"github.com/hookledger/hookledger/internal/db"
+	"github.com/hookledger/hookledger/internal/fault"
+)
+
+const (
+	// allClearLasts is how long a gap that is over stays in view.
+	allClearLasts = 24 * time.Hour
+	maxGaps       = 10
+)
+
+// GapKind is what went wrong in a gap.
+type GapKind string
+
+// After the first two the ledger has a hole, which only the provider can fill. After the others it has everything, and
+// the application does not.
+const (
+	Down    GapKind = "down"    // No process was running.
+	Refused GapKind = "refused" // A source's signatures were refused.
+	Held    GapKind = "held"    // A destination's breaker was open.
+	Failing GapKind = "failing" // A source's deliveries all failed, and no breaker opened.
+)
+
+// Gap is a stretch of time that may call for a replay.
+type Gap struct {
+	ID   int64
+	Kind GapKind
+	// Subject is the destination that was held, or the source that was refused or failing.
+	Subject  string
+	From, To time.Time
+	Ongoing  bool
+	// Tally counts refused requests or failed attempts, and Cause is a held destination's fault.
+	Tally     int64
+	Cause     string
+	Dismissed bool
+	// Sources says where each source that it touches stands.
+	Sources []GapSource
+}
+
+// Verdict is where a source stands after a gap.
+type Verdict string
+
+// The verdicts. With the last two, nothing is left to do.
+const (
+	NeedsReplay Verdict = "needs_replay"
+	Recovering  Verdict = "recovering"
+	Whole       Verdict = "whole"
+	Uncheckable Verdict = "uncheckable"
+)
+
+// GapSource is what a gap means for one source.
+type GapSource struct {
+	Source string
+	// Provider is the provider's name as written in a sentence.
+	Provider string
+	Verdict  Verdict
+	// Suggestion is the replay that would mend it.
+	Suggestion Request
+	// ReplayID is the replay that is mending it or has, if there is one.
+	ReplayID int64
+
+	// KeptUntil is when the provider starts to forget the gap's events; zero if it keeps no history.
+	KeptUntil time.Time
+	// Reconciles says that reconciling will come to the gap by itself.
+	Reconciles bool
+	// Recovered events were pulled in. Lost ones were listed, but their payload was gone.
+	Recovered, Lost int64
+	// Why says what makes it Uncheckable, and what to do instead.
+	Why string
+
+	// Failed and Waiting count deliveries that are still not through, up to MaxGapDeliveries.
+	Failed, Waiting int64
+}
+
+// Hole reports whether the ledger itself may lack events.
+func (g Gap) Hole() bool { return g.Kind == Down || g.Kind == Refused }
+
+// Over reports whether it has ended and nothing is left to do about it.
+func (g Gap) Over() bool { return !g.Ongoing && !g.Has(NeedsReplay) && !g.Has(Recovering) }
+
+// Has reports whether any of its sources has this verdict.
+func (g Gap) Has(verdict Verdict) bool {
+	return slices.ContainsFunc(g.Sources, func(s GapSource) bool { return s.Verdict == verdict })
+}
+
+// Gaps returns the gaps that nobody has dismissed: first those that need something, then the all-clears of the last
+// day, up to ten in all.
+func (s *Service) Gaps(ctx context.Context) ([]Gap, error) {
+	gaps, err := s.standingGaps(ctx, allClearLasts, maxGaps)
+	// Downtime from before any source was in use is nobody's concern.
+	return slices.DeleteFunc(gaps, func(g Gap) bool { return g.Hole() && len(g.Sources) == 0 }), err
+}
+
+func (s *Service) standingGaps(ctx context.Context, linger time.Duration, limit int32) ([]Gap, error) {
+	rows, err := db.New(s.pool).ListStandingGaps(ctx, db.ListStandingGapsParams{Linger: linger, RowLimit: limit})
+	if err != nil {
+		return nil, fmt.Errorf("listing gaps: %w", err)
+	}
+	gaps := make([]Gap, len(rows))
+	for i, r := range rows {
+		if gaps[i], err = s.assess(ctx, r); err != nil {
+			return nil, err
+		}
+	}
+	return gaps, nil
+}
+
+// Gap returns one gap, however old.
+func (s *Service) Gap(ctx context.Context, id int64) (Gap, error) {
+	r, err := db.New(s.pool).GetGap(ctx, id)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return Gap{}, noSuchGap(id)
+	} else if err != nil {
+		return Gap{}, fmt.Errorf("reading gap %d: %w", id, err)
+	}
+	return s.assess(ctx, r)
+}
+
+// LatestGap returns the id of a subject's newest gap of a kind, or 0. It looks for gaps first, because an alert about
+// one can be quicker than the timer.
+func (s *Service) LatestGap(ctx context.Context, kind GapKind, subject string) (int64, error) {
+	if err := s.FindGaps(ctx); err != nil {
+		return 0, fmt.Errorf("looking for gaps: %w", err)
+	}
+	id, err := db.New(s.pool).LatestGapOf(ctx, db.LatestGapOfParams{Kind: db.Text(string(kind), maxName), Subject: db.Text(subject, maxName)})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return 0, nil
+	}
+	return id, err
+}
+
+// DismissGap takes a gap out of Gaps. Its own page stays.
+func (s *Service) DismissGap(ctx context.Context, id int64, actor audit.Actor, reason string) error {
+	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		if found, err := db.New(tx).DismissGap(ctx, id); err != nil {
+			return err
+		} else if found == 0 {
+			return noSuchGap(id)
+		}
+		return audit.Record(ctx, tx, audit.Entry{Actor: actor, Action: "gap.dismiss", Target: fmt.Sprintf("gap %d", id), Reason: reason})
+	})
+}
+
+func noSuchGap(id int64) error { return fault.NotFound("there is no gap %d", id) }

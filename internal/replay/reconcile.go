@@ -1,0 +1,122 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hookledger/hookledger/internal/audit"
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/db"
+)
+
+// minOverlap is how far each run reaches back into the last one's window, for events that a provider lists late.
+const minOverlap = time.Minute
+
+// Reconcile starts a run for each source whose turn has come. Of all the processes that try, one succeeds.
+func (s *Service) Reconcile(ctx context.Context) error {
+	var sources []*config.Source
+	var names []string
+	for name, source := range s.settings.Load().Sources {
+		if source.API != nil && source.API.Reconcile > 0 {
+			sources, names = append(sources, source), append(names, name)
+		}
+	}
+	if len(sources) == 0 {
+		return nil
+	}
+	slices.Sort(names) // Processes that start together insert in one order, and cannot deadlock.
+	errs := []error{db.New(s.pool).BeginReconciling(ctx, names)}
+	for _, source := range sources {
+		errs = append(errs, s.reconcile(ctx, source))
+	}
+	return errors.Join(errs...)
+}
+
+func (s *Service) reconcile(ctx context.Context, source *config.Source) error {
+	every, started := source.API.Reconcile, false
+	err := pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		turn, err := db.New(tx).TakeReconcilingTurn(ctx, db.TakeReconcilingTurnParams{Source: source.Name, Every: every})
+		if errors.Is(err, pgx.ErrNoRows) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		// It stops an interval short of now, so that the webhook usually wins.
+		to := turn.Now.Add(-every).Truncate(time.Second)
+		forgotten := turn.Now.Add(-source.Sender.Facts().History)
+		from := slices.MaxFunc([]time.Time{turn.CompleteFrom, turn.CompleteTo.Add(-max(every, minOverlap)), forgotten}, time.Time.Compare)
+		if !from.Before(to) {
+			return db.New(tx).FailReconciling(ctx, db.FailReconcilingParams{
+				Source: source.Name, Error: "api.reconcile is longer than the provider keeps its events",
+			})
+		}
+		params := Request{Kind: FromProvider, Source: source.Name, From: from, To: to, Types: source.API.Types}.params(audit.System)
+		params.Automatic = true
+		if params.Accounts, err = accountsOf(ctx, tx, source); err != nil {
+			return err
+		}
+		_, err = db.New(tx).InsertReplay(ctx, params)
+		started = true
+		return err
+	})
+	if started {
+		s.hint()
+	}
+	return err
+}
+
+// Completeness is how far a source's ledger has been compared with its provider.
+type Completeness struct {
+	Source string
+	// Every is the interval of reconciling, or zero when it is off.
+	Every time.Duration
+	// Every event that the provider lists between From and To is in the ledger. Both are zero before the first run.
+	From, To time.Time
+	// Failures counts the runs that have failed in a row, since FailingSince; Error is the latest one's.
+	Failures     int
+	FailingSince time.Time
+	Error        string
+}
+
+// Completeness returns the state of every configured source, by name.
+func (s *Service) Completeness(ctx context.Context) ([]Completeness, error) {
+	rows, err := db.New(s.pool).ListReconciling(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("reading how far sources are reconciled: %w", err)
+	}
+	sources := s.settings.Load().Sources
+	var all []Completeness
+	for _, name := range slices.Sorted(maps.Keys(sources)) {
+		c := Completeness{Source: name}
+		if api := sources[name].API; api != nil {
+			c.Every = api.Reconcile
+		}
+		for _, r := range rows {
+			if r.Source == name && r.CompleteTo.After(r.CompleteFrom) {
+				c.From, c.To = r.CompleteFrom, r.CompleteTo
+			}
+			if r.Source == name && r.FailingSince != nil && c.Every > 0 {
+				c.Failures, c.FailingSince, c.Error = int(r.Failures), *r.FailingSince, r.Error
+			}
+		}
+		all = append(all, c)
+	}
+	return all, nil
+}
+
+// CompleteUpTo returns the time up to which reconciling has compared a source with its provider, and false if it never has.
+func (s *Service) CompleteUpTo(ctx context.Context, source string) (time.Time, bool, error) {
+	all, err := s.Completeness(ctx)
+	for _, c := range all {
+		if c.Source == source {
+			return c.To, !c.To.IsZero(), nil
+		}
+	}
+	return time.Time{}, false, err
+}

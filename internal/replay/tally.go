@@ -1,0 +1,99 @@
+package replay
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hookledger/hookledger/internal/db"
+)
+
+// place is where an event stands in its replay's order.
+type place struct {
+	at       time.Time
+	position int64
+}
+
+func beginning() place { return place{position: math.MinInt64} }
+
+// move is the state that an event should go to.
+type move struct {
+	place
+	eventID int64
+	state   string
+}
+
+// tally counts the queued events whose deliveries have settled or failed since it last looked.
+func (w *worker) tally(ctx context.Context) error {
+	if w.row.Queued == 0 {
+		return nil
+	}
+	judged, err := w.judge(ctx, eventQueued, w.queuedAfter)
+	if err != nil {
+		return err
+	}
+	var ended []move
+	after := w.queuedAfter
+	for i, m := range judged {
+		if m.state == eventQueued {
+			continue
+		}
+		if ended = append(ended, m); len(ended) == i+1 {
+			after = m.place
+		}
+	}
+	// A stalled replay still has to say that it has slowed down.
+	if len(ended) == 0 && w.pace.speed(countsOf(&w.row).Handled()) >= w.row.Speed*0.8 {
+		return nil
+	}
+	if err := w.change(ctx, func(tx pgx.Tx, r *row) error { return moveEvents(ctx, tx, r, eventQueued, ended) }); err != nil {
+		return err
+	}
+	w.queuedAfter = after
+	return nil
+}
+
+// judge reads what has become of the deliveries of the next events in a state.
+func (w *worker) judge(ctx context.Context, state string, after place) ([]move, error) {
+	var rows []db.JudgeQueuedEventsRow
+	err := db.Pipeline(ctx, w.pool, db.PinnedPlans(ctx), func(q *db.Queries) (err error) {
+		rows, err = q.JudgeQueuedEvents(ctx, db.JudgeQueuedEventsParams{
+			ReplayID: w.row.ID, State: state, AfterTime: after.at, AfterPosition: after.position, RowLimit: maxAhead,
+		})
+		return err
+	})
+	moves := make([]move, len(rows))
+	for i, r := range rows {
+		moves[i] = move{place{r.OccurredAt, r.Position}, r.EventID, r.State}
+	}
+	return moves, err
+}
+
+// moveEvents takes events, given in order, out of one state, and changes the counts by exactly what it moved.
+func moveEvents(ctx context.Context, tx pgx.Tx, r *row, from string, moves []move) error {
+	if len(moves) == 0 {
+		return nil
+	}
+	first, last := moves[0], moves[len(moves)-1]
+	params := db.MoveReplayEventsParams{
+		ReplayID: r.ID, OldState: from,
+		FirstTime: first.at, FirstPosition: first.position, LastTime: last.at, LastPosition: last.position,
+	}
+	for _, m := range moves {
+		params.Positions = append(params.Positions, m.position)
+		params.EventIds = append(params.EventIds, m.eventID)
+		params.States = append(params.States, m.state)
+	}
+	var states []string
+	err := db.Pipeline(ctx, tx, db.PinnedPlans(ctx), func(q *db.Queries) (err error) {
+		states, err = q.MoveReplayEvents(ctx, params)
+		return err
+	})
+	for _, state := range states {
+		*counter(r, from)--
+		*counter(r, state)++
+	}
+	return err
+}

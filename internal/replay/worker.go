@@ -1,0 +1,197 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/db"
+	"github.com/hookledger/hookledger/internal/replay/feed"
+)
+
+const (
+	// A worker with nothing to do looks again soon, and less and less often while that lasts.
+	shortestRest = 10 * time.Millisecond
+	longestRest  = 500 * time.Millisecond
+)
+
+var (
+	errLeaseLost = errors.New("another process has taken the replay over")
+	// errNothingLeft ends a worker whose replay needs none for now.
+	errNothingLeft = errors.New("nothing is left to do")
+)
+
+// failure is an error that ends the replay, worded for whoever reads its page.
+type failure string
+
+func (f failure) Error() string { return string(f) }
+
+// A worker carries one replay while it holds the lease. It keeps nothing that its successor could not do without.
+type worker struct {
+	*Service
+	// row is the replay as last read or written, and now is the database's time at that reading.
+	row row
+	now time.Time
+
+	pace     pace
+	lastCall time.Time
+	// No event waits at or before waitingAfter, and none is queued at or before queuedAfter. They spare each batch a
+	// walk over the dead index entries of all earlier ones.
+	waitingAfter, queuedAfter place
+}
+
+func (s *Service) newWorker(r row, hurry bool) *worker {
+	// Reconciling stands in for webhooks, which are stored whether or not the application keeps up.
+	return &worker{Service: s, row: r, pace: newPace(r.Rate, hurry || r.Automatic), waitingAfter: beginning(), queuedAfter: beginning()}
+}
+
+func (w *worker) run(ctx context.Context) {
+	err := w.leased(ctx, func(ctx context.Context) error {
+		for rest := shortestRest; ; {
+			moved, err := w.step(ctx)
+			if err != nil {
+				return err
+			}
+			if moved {
+				rest = shortestRest
+				continue
+			}
+			sleep(ctx, min(rest, w.pace.longestRest()))
+			rest = min(2*rest, longestRest)
+		}
+	})
+	if !errors.Is(err, errNothingLeft) && ctx.Err() == nil {
+		w.log.Warn("a replay was interrupted and will be carried on", "replay", w.row.ID, "error", err)
+	}
+}
+
+// leased renews the lease while work runs, stops the work if it is lost, and gives it up afterwards.
+func (w *worker) leased(ctx context.Context, work func(context.Context) error) error {
+	id, token := w.row.ID, w.row.Token
+	renew := func(ctx context.Context, lease time.Duration) (lost bool) {
+		held, err := db.New(w.pool).RenewReplayLease(ctx, db.RenewReplayLeaseParams{ID: id, Token: token, Lease: lease})
+		return err == nil && held == 0 // After an error the token still fences every step.
+	}
+	working, stop := context.WithCancel(ctx)
+	renewed := make(chan struct{})
+	go func() {
+		defer close(renewed)
+		for working.Err() == nil {
+			lease := w.settings.Load().Server.Lease
+			if sleep(working, lease/3); renew(working, lease) {
+				stop()
+			}
+		}
+	}()
+	err := work(working)
+	stop()
+	<-renewed
+
+	// After a fault, a moment's lease keeps the next try from coming at once.
+	var remaining time.Duration
+	if err != nil && !errors.Is(err, errNothingLeft) && ctx.Err() == nil {
+		remaining = 2 * time.Second
+	}
+	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	defer cancel()
+	renew(leaving, remaining)
+	return err
+}
+
+// step does one bounded piece of work, and reports whether there may be more to do at once.
+func (w *worker) step(ctx context.Context) (moved bool, err error) {
+	current, err := db.New(w.pool).GetReplay(ctx, w.row.ID)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return false, errNothingLeft
+	} else if err != nil {
+		return false, err
+	} else if current.HookledgerReplay.Token != w.row.Token {
+		return false, errLeaseLost
+	}
+	w.row, w.now = current.HookledgerReplay, current.Now
+	if err := w.tally(ctx); err != nil {
+		return false, err
+	}
+	source, running := w.settings.Load().Sources[w.row.Source], State(w.row.State) == Running
+	switch {
+	case source == nil, !running && w.row.Queued == 0:
+		return false, errNothingLeft
+	case !running, w.row.WaitUntil != nil && w.row.WaitUntil.After(w.now):
+		return false, nil
+	}
+
+	moved, err = w.advance(ctx, source)
+	if delay, ok := errors.AsType[*feed.Delay](err); ok {
+		return false, w.delay(ctx, delay)
+	}
+	if errors.As(err, new(*feed.Refusal)) || errors.As(err, new(failure)) || db.IsDataError(err) {
+		return true, w.change(ctx, func(tx pgx.Tx, r *row) error { return w.fail(ctx, tx, r, err.Error()) })
+	}
+	return moved, err
+}
+
+func (w *worker) advance(ctx context.Context, source *config.Source) (moved bool, err error) {
+	switch phase, kind := Phase(w.row.Phase), Kind(w.row.Kind); {
+	case phase == Listing && kind == FromLedger:
+		return true, w.listLedger(ctx, source)
+	case phase == Listing && kind == FromProvider:
+		return true, w.listPage(ctx, source)
+	case phase == Listing:
+		return true, failure("The import was interrupted while its file was being read, and stored nothing. Import the file again")
+	case phase == Queueing && w.row.Waiting > 0 && !w.row.DryRun:
+		return w.queue(ctx, source)
+	case phase == Queueing:
+		return true, w.finishQueueing(ctx)
+	case w.row.Queued == 0:
+		return true, w.finish(ctx)
+	default:
+		return false, nil
+	}
+}
+
+// change runs apply in a transaction that holds the replay's row and has tested the token, and saves the row with it.
+func (w *worker) change(ctx context.Context, apply func(tx pgx.Tx, r *row) error) error {
+	select {
+	case w.transactions <- struct{}{}:
+		defer func() { <-w.transactions }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	var r row
+	lease := w.settings.Load().Server.Lease
+	err := pgx.BeginFunc(ctx, w.pool, func(tx pgx.Tx) error {
+		// The server ends the transaction of a frozen process, which would otherwise keep the row from its successor.
+		limits := db.LimitTransactionParams{IdleMs: max(lease, 15*time.Second).Milliseconds()}
+		err := db.Pipeline(ctx, tx,
+			func(q *db.Queries) error { return q.LimitTransaction(ctx, limits) },
+			func(q *db.Queries) (err error) { r, err = q.LockReplay(ctx, w.row.ID); return err })
+		if err != nil {
+			return err
+		}
+		if r.Token != w.row.Token {
+			return errLeaseLost
+		}
+		if err := apply(tx, &r); err != nil {
+			return err
+		}
+		r.Speed = w.pace.speed(countsOf(&r).Handled())
+		return save(ctx, tx, &r, lease)
+	})
+	if err == nil {
+		w.row = r
+	}
+	return err
+}
+
+// whileRunning is change, unless the replay has been paused or cancelled since it was last read.
+func (w *worker) whileRunning(ctx context.Context, apply func(tx pgx.Tx, r *row) error) error {
+	return w.change(ctx, func(tx pgx.Tx, r *row) error {
+		if State(r.State) != Running {
+			return nil
+		}
+		return apply(tx, r)
+	})
+}

@@ -1,0 +1,3 @@
+// Package replays draws the pages for starting, previewing and following replays, and the cards for gaps. It renders
+// what it is given and reads nothing.
+package replays

@@ -1,0 +1,74 @@
+package api
+
+import (
+	"cmp"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/fault"
+)
+
+const (
+	replaysPerPage      = 100
+	replayEventsPerPage = 500
+)
+
+func (s *API) listReplays(c *request) error {
+	before, err := strconv.ParseInt(cmp.Or(c.QueryParam("cursor"), "0"), 10, 64)
+	if err != nil {
+		return fault.Invalid("the cursor is not one that this list gave out")
+	}
+	found, err := s.Replays.History(c.ctx(), before, replaysPerPage+1)
+	if err != nil {
+		return err
+	}
+	page := struct {
+		Replays    []replayJSON `json:"replays"`
+		NextCursor *string      `json:"next_cursor"`
+	}{Replays: []replayJSON{}}
+	if len(found) > replaysPerPage {
+		found = found[:replaysPerPage]
+		page.NextCursor = new(strconv.FormatInt(found[replaysPerPage-1].ID, 10))
+	}
+	for _, r := range found {
+		page.Replays = append(page.Replays, replayAsJSON(r))
+	}
+	return c.JSON(http.StatusOK, page)
+}
+
+type replayEventJSON struct {
+	// ID is null while the ledger does not have the event.
+	ID      *string   `json:"id"`
+	EventID string    `json:"event_id"`
+	Type    string    `json:"type"`
+	At      time.Time `json:"at"`
+	Result  string    `json:"result"`
+}
+
+func (s *API) listReplayEvents(c *request) error {
+	r, err := s.replayOf(c)
+	if err != nil {
+		return err
+	}
+	if !r.Listed {
+		return fault.Gone("the list of replay %d is no longer kept", r.ID)
+	}
+	events, next, err := s.Replays.Events(c.ctx(), r.ID, cmp.Or(c.QueryParam("count"), "found"), c.QueryParam("cursor"), replayEventsPerPage)
+	if err != nil {
+		return err
+	}
+	page := struct {
+		Events     []replayEventJSON `json:"events"`
+		NextCursor *string           `json:"next_cursor"`
+	}{Events: make([]replayEventJSON, len(events))}
+	for i, e := range events {
+		if page.Events[i] = (replayEventJSON{EventID: e.EventID, Type: e.Type, At: e.At.UTC(), Result: e.Result}); e.ID != 0 {
+			page.Events[i].ID = new(strconv.FormatInt(e.ID, 10))
+		}
+	}
+	if next != "" {
+		page.NextCursor = &next
+	}
+	return c.JSON(http.StatusOK, page)
+}

@@ -1,0 +1,41 @@
+package api
+
+import (
+	"context"
+
+	"github.com/hookledger/hookledger/internal/audit"
+	"github.com/hookledger/hookledger/internal/fault"
+	"github.com/hookledger/hookledger/internal/replay"
+	"github.com/hookledger/hookledger/internal/staff"
+)
+
+func (s *API) pauseReplay(c *request) error { return s.steerReplay(c, s.Replays.Pause) }
+
+func (s *API) cancelReplay(c *request) error { return s.steerReplay(c, s.Replays.Cancel) }
+
+func (s *API) resumeReplay(c *request) error {
+	r, err := s.replayOf(c)
+	if err != nil {
+		return err
+	}
+	if r.Kind == replay.FromFile && !c.bearer.Role.Allows(staff.Admin) {
+		return fault.Forbidden("only an admin can start or resume an import")
+	}
+	return s.steerReplay(c, s.Replays.Resume)
+}
+
+// steerReplay answers with the replay as it then stands.
+func (s *API) steerReplay(c *request, steer func(context.Context, int64, audit.Actor, string) error) error {
+	id, err := c.id("replay")
+	if err != nil {
+		return err
+	}
+	reason, err := c.reason()
+	if err != nil {
+		return err
+	}
+	if err := steer(c.ctx(), id, c.actor(), reason); err != nil {
+		return err
+	}
+	return s.showReplay(c)
+}

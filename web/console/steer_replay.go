@@ -1,0 +1,38 @@
+package console
+
+import (
+	"context"
+
+	"github.com/hookledger/hookledger/internal/audit"
+	"github.com/hookledger/hookledger/internal/fault"
+	"github.com/hookledger/hookledger/internal/replay"
+	"github.com/hookledger/hookledger/internal/staff"
+	"github.com/hookledger/hookledger/views/replays"
+)
+
+func (s *Console) pauseReplay(c *request) error { return steerReplay(c, s.Replays.Pause) }
+
+func (s *Console) cancelReplay(c *request) error { return steerReplay(c, s.Replays.Cancel) }
+
+func (s *Console) resumeReplay(c *request) error {
+	r, err := s.replayOf(c)
+	if err != nil {
+		return err
+	}
+	if r.Kind == replay.FromFile && !c.can(staff.Admin) {
+		return fault.Forbidden("only an admin can start or resume an import")
+	}
+	return steerReplay(c, s.Replays.Resume)
+}
+
+// steerReplay shows no message: the page that it returns to says the new state.
+func steerReplay(c *request, steer func(context.Context, int64, audit.Actor, string) error) error {
+	id, err := c.id("replay")
+	if err != nil {
+		return err
+	}
+	if err := steer(c.ctx(), id, c.actor(), c.text("reason")); err != nil {
+		return err
+	}
+	return c.redirect(replays.Path(id))
+}
