@@ -145,7 +145,7 @@ func (p *prune) removeBodies(ctx context.Context, bodies []db.SizesOfBodiesRow) 
 		if deleted != removed.Bodies {
 			return Pruned{}, errMoved
 		}
-		// Asked after the delete, which has waited for whoever had locked these bodies to queue their events.
+		// Asked again, because writing the archive can take long enough for a replay to queue one of these events.
 		held, err := p.holdsOf(ctx, tx, due.ids)
 		if err != nil {
 			return Pruned{}, err

@@ -67,6 +67,7 @@ func TestEachHoldSparesItsEventUntilItEnds(t *testing.T) {
 			500 * day,
 			func(f *fixture, at time.Time) int64 {
 				f.store(time.Time{}, charge("ch_new", "cus_1"))
+				f.store(time.Time{}, charge("ch_other", "cus_2"))
 				f.store(time.Time{}, dispute("evt_opened", "charge.dispute.created", "needs_response", 1700000001))
 				return f.store(at, charge("ch_old", "cus_1"))
 			},
@@ -150,6 +151,7 @@ func TestEventQueuedDuringItsBatchKeepsItsBody(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, "")
 	queued, free := f.store(ago(100*day), plain("evt_1")), f.store(ago(100*day), plain("evt_2"))
+	// The row lock stops the batch between choosing its events and deleting them.
 	commit := f.hold(`
 		INSERT INTO hookledger.queue (event_id, version, phase, versioned, source, route, destination)
 		SELECT event_id, 0, 0, false, 'billing', 'work', 'app' FROM hookledger.bodies WHERE event_id = $1 FOR KEY SHARE`, queued)
