@@ -1,3 +1,52 @@
 package main
 
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/hookledger/hookledger/internal/config"
+)
+
 type checkCommand struct{}
+
+// Run prints what the file means, so that a valid file that says the wrong thing is noticed too.
+func (*checkCommand) Run(g *Globals) error {
+	settings, err := g.settings()
+	if err != nil {
+		return err
+	}
+	g.printf("%s is valid (settings hash %s).\n", g.settingsPath(), settings.Hash)
+	table := tabwriter.NewWriter(g.Stdout, 0, 0, 2, ' ', 0)
+	for _, name := range slices.Sorted(maps.Keys(settings.Sources)) {
+		source := settings.Sources[name]
+		_, _ = fmt.Fprintf(table, "\n%s/webhooks/%s: %s\n", settings.Server.Prefix, name, describeSource(source))
+		for _, route := range source.Routes {
+			types := "every type"
+			if len(route.Types) > 0 {
+				types = strings.Join(route.Types, ", ")
+			}
+			_, _ = fmt.Fprintf(table, "  route %s\t%s\t-> %s\n", route.Name, types, strings.Join(route.Steps, " -> "))
+		}
+	}
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	for _, warning := range settings.Warnings {
+		_, _ = fmt.Fprintln(g.Stderr, "warning:", warning)
+	}
+	return nil
+}
+
+func describeSource(source *config.Source) string {
+	text := source.Provider + ", mode " + string(source.Mode)
+	if source.Ack == config.AckProcessed {
+		text += ", answered once processed"
+	}
+	if source.API != nil && source.API.Reconcile > 0 {
+		text += ", reconciled every " + config.FormatAge(source.API.Reconcile)
+	}
+	return text
+}

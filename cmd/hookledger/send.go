@@ -1,3 +1,164 @@
 package main
 
-type sendCommand struct{}
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/provider"
+)
+
+// formStart tells a form from JSON and XML, which never start with a field name.
+var formStart = regexp.MustCompile(`^[\w.%-]+=`)
+
+type sendCommand struct {
+	Source string   `arg:"" help:"The source to send to."`
+	File   string   `arg:"" optional:"" help:"The body, byte for byte. Default: standard input, or else a small sample event."`
+	Type   string   `help:"The event's type, for a sample or for a provider that sends it in a header."`
+	ID     string   `help:"The event's id, likewise. Default: a new one."`
+	Header []string `short:"H" sep:"none" placeholder:"'NAME: VALUE'" help:"Add or replace a header."`
+	URL    string   `help:"The server, or the source's whole URL. Default: http://127.0.0.1:8080."`
+}
+
+func (c *sendCommand) Run(ctx context.Context, g *Globals) error {
+	settings, err := g.settings()
+	if err != nil {
+		return err
+	}
+	source := settings.Sources[c.Source]
+	if source == nil {
+		return fmt.Errorf("%s has no source %q%s", g.settingsPath(), c.Source, config.Suggest(c.Source, slices.Sorted(maps.Keys(settings.Sources))))
+	}
+	target, err := c.target(settings.Server.Prefix)
+	if err != nil {
+		return err
+	}
+	body, err := c.readBody(g.Stdin)
+	if err != nil {
+		return err
+	}
+	header, body, err := c.compose(source.Sender, body)
+	if err != nil {
+		return err
+	}
+	if err := source.Sender.Sign(header, body, source.SigningSecret(), time.Now()); err != nil {
+		return fmt.Errorf("cannot sign for %s: %w", c.Source, err)
+	}
+	return postEvent(ctx, g, target, header, body)
+}
+
+// target never defaults to base_url: trying a production file on a laptop must not send to production.
+func (c *sendCommand) target(prefix string) (*url.URL, error) {
+	text := cmp.Or(c.URL, os.Getenv("HOOKLEDGER_LISTEN"), "127.0.0.1:8080")
+	if !strings.Contains(text, "://") {
+		text = "http://" + text
+	}
+	target, err := url.Parse(text)
+	if err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" {
+		return nil, errors.New("--url should be an address such as http://127.0.0.1:8080")
+	}
+	if path := strings.TrimRight(target.Path, "/"); !strings.Contains(path, "/webhooks/") {
+		target.Path = cmp.Or(strings.TrimSuffix(path, "/webhooks"), prefix) + "/webhooks/" + c.Source
+	}
+	return target, nil
+}
+
+// readBody returns nil when no body was given.
+func (c *sendCommand) readBody(stdin io.Reader) (body []byte, err error) {
+	switch {
+	case c.File != "" && c.File != "-":
+		body, err = os.ReadFile(c.File)
+	case c.File == "-" || !isDevice(stdin):
+		body, err = io.ReadAll(stdin)
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("reading the body: %w", err)
+	case len(body) > 0:
+		return body, nil
+	case c.File != "":
+		return nil, errors.New("the body is empty; name no file to send a sample event")
+	}
+	return nil, nil
+}
+
+// isDevice is true of a terminal, where waiting for a body would look like a hang.
+func isDevice(stdin io.Reader) bool {
+	file, ok := stdin.(*os.File)
+	if !ok {
+		return stdin == nil
+	}
+	info, err := file.Stat()
+	return err != nil || info.Mode()&os.ModeCharDevice != 0
+}
+
+// compose returns the request's headers and body, and refuses flags that would have no effect on its identity.
+func (c *sendCommand) compose(sender *provider.Sender, body []byte) (http.Header, []byte, error) {
+	const untyped = "hookledger-untyped"
+	draft := provider.Draft{ID: cmp.Or(c.ID, "sample_"+strings.ToLower(rand.Text()[:12])), Type: c.Type, Now: time.Now()}
+	if body == nil {
+		body = sender.Sample(draft)
+	} else {
+		draft.Type = cmp.Or(c.Type, untyped)
+	}
+	header := sender.Label(draft)
+	header.Set("User-Agent", "hookledger send")
+	header.Set("Content-Type", "application/json")
+	if formStart.Match(body) {
+		header.Set("Content-Type", "application/x-www-form-urlencoded")
+	}
+	for _, line := range c.Header {
+		name, value, ok := strings.Cut(line, ":")
+		if !ok {
+			return nil, nil, errors.New("--header should be written as 'Name: value'")
+		}
+		header.Set(strings.TrimSpace(name), strings.TrimSpace(value))
+	}
+	switch id := sender.Identify(header, body); {
+	case strings.HasPrefix(id.Type, untyped):
+		return nil, nil, fmt.Errorf("give --type: the events of %s have their type in a header", c.Source)
+	case !strings.HasPrefix(id.Type, c.Type):
+		return nil, nil, fmt.Errorf("--type has no effect: %s reads this event's type as %q", c.Source, id.Type)
+	case !strings.Contains(id.EventID, c.ID):
+		return nil, nil, fmt.Errorf("--id has no effect: %s reads this event's id as %q", c.Source, id.EventID)
+	}
+	return header, body, nil
+}
+
+func postEvent(ctx context.Context, g *Globals, target *url.URL, header http.Header, body []byte) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, target.String(), bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header, request.Close = header, true
+	client := http.Client{ // Like a provider, it follows no redirect.
+		Timeout: time.Minute, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	reply, err := client.Do(request)
+	if err != nil {
+		return fmt.Errorf("%w\nStart the server, or say where it is with --url", err)
+	}
+	defer func() { _ = reply.Body.Close() }()
+	answer, err := io.ReadAll(io.LimitReader(reply.Body, 4096))
+	if err != nil {
+		return fmt.Errorf("reading the answer: %w", err)
+	}
+	g.printf("%s\n", strings.TrimSpace(reply.Status+" "+string(answer)))
+	if reply.StatusCode/100 != 2 {
+		return fmt.Errorf("%s refused the event", target.Redacted())
+	}
+	return nil
+}

@@ -16,6 +16,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/db"
 	"github.com/hookledger/hookledger/internal/demo/providerapi"
 )
 
@@ -46,9 +47,13 @@ type Demo struct {
 	hangingEvent int64
 }
 
-// New starts the simulated application and provider APIs on loopback. pool reaches a
-// migrated database that holds nothing worth keeping. Close the Demo when done.
-func New(ctx context.Context, pool *pgxpool.Pool, log *slog.Logger) (*Demo, error) {
+// New starts the simulated application and provider APIs on loopback. The database
+// must be migrated and hold nothing worth keeping. Close the Demo when done.
+func New(ctx context.Context, databaseURL string, log *slog.Logger) (*Demo, error) {
+	pool, err := db.Open(ctx, databaseURL, 8)
+	if err != nil {
+		return nil, err
+	}
 	secret := "whsec_" + base64.StdEncoding.EncodeToString([]byte(rand.Text()[:24]))
 	d := &Demo{
 		log: log, world: newWorld(), secret: secret, pool: pool,
@@ -59,7 +64,7 @@ func New(ctx context.Context, pool *pgxpool.Pool, log *slog.Logger) (*Demo, erro
 		client:      &http.Client{Timeout: 30 * time.Second, Transport: &http.Transport{}}, // through no proxy
 	}
 	d.stripe.SetDelay(400 * time.Millisecond)
-	err := cmp.Or(
+	err = cmp.Or(
 		d.serve(ctx, "{application}", d.application), d.serve(ctx, "{stripe}", d.stripe),
 		d.serve(ctx, "{paddle}", d.paddle), d.serve(ctx, "{github}", d.github),
 	)
@@ -82,6 +87,7 @@ func (d *Demo) Close() {
 		_ = server.Close() // nothing can be done about a listener that will not close
 	}
 	d.client.CloseIdleConnections()
+	d.pool.Close()
 }
 
 func (d *Demo) serve(ctx context.Context, placeholder string, handler http.Handler) error {
@@ -101,7 +107,14 @@ func (d *Demo) settingsWith(retries []time.Duration) (*config.Settings, error) {
 		waits[i] = `"` + wait.String() + `"`
 	}
 	words := append([]string{"{secret}", d.secret, "{hook}", githubHook, "{retries}", "[" + strings.Join(waits, ", ") + "]"}, d.urls...)
-	return config.Parse([]byte(strings.NewReplacer(words...).Replace(settingsTemplate)))
+	settings, err := config.Parse([]byte(strings.NewReplacer(words...).Replace(settingsTemplate)))
+	if err != nil {
+		return nil, err
+	}
+	for _, source := range settings.Sources {
+		source.Mode = config.Enforce // whatever HOOKLEDGER_MODE says for a real server on this machine
+	}
+	return settings, nil
 }
 
 // publish makes messages' events known to their providers' APIs, whether or not they arrive.

@@ -40,6 +40,7 @@ func (d *Demo) Load(ctx context.Context) error {
 	}
 	live := config.NewLive(settings)
 	l := ledger.New(ledger.Options{Pool: d.pool, Settings: live, Log: d.log})
+	defer l.Close()
 
 	start, w := time.Now(), d.world
 	down := outageBefore(start)

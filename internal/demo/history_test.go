@@ -11,8 +11,7 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 
 func TestTheWeekIsDeliveredAndItsRecordsAgree(t *testing.T) {
 	t.Parallel()
-	pool := pgtest.Pool(t)
-	d, err := New(t.Context(), pool, slog.New(slog.NewTextHandler(t.Output(), nil)))
+	d, err := New(t.Context(), pgtest.URL(t), slog.New(slog.NewTextHandler(t.Output(), nil)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,7 +39,7 @@ func TestTheWeekIsDeliveredAndItsRecordsAgree(t *testing.T) {
 			SELECT FROM hookledger.events e WHERE e.entity = s.id AND e.type = 'customer.subscription.deleted')) FROM billing.subscriptions s`,
 	} {
 		var holds bool
-		if err := pool.QueryRow(t.Context(), query).Scan(&holds); err != nil || !holds {
+		if err := d.pool.QueryRow(t.Context(), query).Scan(&holds); err != nil || !holds {
 			t.Errorf("it is not so that %s: %v", claim, err)
 		}
 	}
