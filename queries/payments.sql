@@ -13,6 +13,16 @@ FROM unnest(sqlc.arg(terms)::bigint[]) AS wanted (term), LATERAL (
 ) found
 ORDER BY 1 DESC;
 
+-- name: EventsAround :many
+SELECT DISTINCT found.event_id::bigint AS event_id
+FROM unnest(sqlc.arg(terms)::bigint[]) AS wanted (term), LATERAL (
+    (SELECT t.event_id FROM hookledger.search_terms t WHERE t.term = wanted.term AND t.event_id < sqlc.arg(event_id)::bigint
+     ORDER BY t.event_id DESC LIMIT sqlc.arg(each_way)::integer)
+    UNION ALL
+    (SELECT u.event_id FROM hookledger.search_terms u WHERE u.term = wanted.term AND u.event_id >= sqlc.arg(event_id)::bigint
+     ORDER BY u.event_id LIMIT sqlc.arg(each_way)::integer)
+) found;
+
 -- name: FactsOfEvents :many
 SELECT e.id, e.source, e.tenant, e.event_id, e.type, e.received_at, e.body_sha256, f.fact::text AS fact
 FROM hookledger.events e,

@@ -39,6 +39,43 @@ func (q *Queries) AddNote(ctx context.Context, arg AddNoteParams) (AddNoteRow, e
 	return i, err
 }
 
+const eventsAround = `-- name: EventsAround :many
+SELECT DISTINCT found.event_id::bigint AS event_id
+FROM unnest($1::bigint[]) AS wanted (term), LATERAL (
+    (SELECT t.event_id FROM hookledger.search_terms t WHERE t.term = wanted.term AND t.event_id < $2::bigint
+     ORDER BY t.event_id DESC LIMIT $3::integer)
+    UNION ALL
+    (SELECT u.event_id FROM hookledger.search_terms u WHERE u.term = wanted.term AND u.event_id >= $2::bigint
+     ORDER BY u.event_id LIMIT $3::integer)
+) found
+`
+
+type EventsAroundParams struct {
+	Terms   []int64
+	EventID int64
+	EachWay int32
+}
+
+func (q *Queries) EventsAround(ctx context.Context, arg EventsAroundParams) ([]int64, error) {
+	rows, err := q.db.Query(ctx, eventsAround, arg.Terms, arg.EventID, arg.EachWay)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []int64{}
+	for rows.Next() {
+		var event_id int64
+		if err := rows.Scan(&event_id); err != nil {
+			return nil, err
+		}
+		items = append(items, event_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const eventsByTerms = `-- name: EventsByTerms :many
 SELECT DISTINCT found.event_id::bigint AS event_id
 FROM unnest($1::bigint[]) AS wanted (term), LATERAL (

@@ -3,6 +3,7 @@ package payments
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -99,7 +100,7 @@ func (s *Service) locate(ctx context.Context, ref Ref) (*Customer, error) {
 		return nil, c.unknown()
 	}
 	if c.Trust.Capped = more; more {
-		older, err := g.fetchOwnRecord(ctx, c.Ref)
+		older, err := g.beyondCap(ctx, c.Ref)
 		if err != nil {
 			return nil, err
 		}
@@ -124,13 +125,36 @@ func (s *Service) locate(ctx context.Context, ref Ref) (*Customer, error) {
 	return c, nil
 }
 
-// fetchOwnRecord reads what a capped customer's newest events leave out: their own record, which is often their oldest
-// event, and the payment that was asked about.
-func (g *gathering) fetchOwnRecord(ctx context.Context, ref Ref) ([]*Event, error) {
+// beyondCap reads what a capped customer's newest events leave out: their own record, which is often their oldest
+// event, and the payment that was asked about, with what came just before and after it and anything else for its order.
+func (g *gathering) beyondCap(ctx context.Context, ref Ref) ([]*Event, error) {
 	events, _, err := g.find(ctx, db.EventsByTermsParams{Terms: []int64{term(ref.ID), term(ref.Payment)}, PerTerm: eventsPerLink}, eventsPerHop)
-	return slices.DeleteFunc(events, func(e *Event) bool {
-		return !ref.owns(e) && (e.scope() != scope{ref.Source, ref.Tenant} || !slices.Contains(links(&e.Fact), ref.Payment))
-	}), err
+	if err != nil {
+		return nil, err
+	}
+	asked := func(e *Event) bool {
+		return e.scope() == scope{ref.Source, ref.Tenant} && slices.Contains(links(&e.Fact), ref.Payment)
+	}
+	if i := slices.IndexFunc(events, asked); i >= 0 {
+		first := events[i]
+		for _, e := range events[i:] {
+			if asked(e) {
+				first = e
+			}
+		}
+		ids, err := pinned(ctx, g.pool, func(q *db.Queries) ([]int64, error) {
+			return q.EventsAround(ctx, db.EventsAroundParams{Terms: []int64{term(ref.ID), term(first.Fact.Order)}, EventID: first.ID, EachWay: eventsPerLink / 2})
+		})
+		if err != nil {
+			return nil, fmt.Errorf("finding the events around a payment: %w", err)
+		}
+		around, err := g.fetch(ctx, ids, len(ids))
+		if err != nil {
+			return nil, err
+		}
+		events = append(events, around...)
+	}
+	return slices.DeleteFunc(events, func(e *Event) bool { return !ref.owns(e) && !asked(e) }), nil
 }
 
 // locatePayment completes the page of a payment without a customer with the other such payments for its order, since

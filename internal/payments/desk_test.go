@@ -1,0 +1,106 @@
+package payments
+
+import (
+	"log/slog"
+	"net/http"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/hookledger/hookledger/internal/audit"
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/ledger"
+	"github.com/hookledger/hookledger/internal/pgtest"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+// testSettings names each source for its provider.
+const testSettings = `
+[sources.stripe]
+provider = "stripe"
+secrets = ["s3cret"]
+search = ["body:data.object.metadata.seat", "header:X-Ticket"]
+[sources.paddle]
+provider = "paddle"
+secrets = ["s3cret"]
+[sources.shopify]
+provider = "shopify"
+secrets = ["s3cret"]
+`
+
+var agent = audit.Actor{Name: "agent@example.com"}
+
+// A desk is a Service on a database of its own.
+type desk struct {
+	*Service
+	t testing.TB
+}
+
+func newDesk(t testing.TB) desk { return deskOn(t, pgtest.Pool(t), testSettings) }
+
+func deskOn(t testing.TB, pool *pgxpool.Pool, text string) desk {
+	t.Helper()
+	settings, log := config.NewLive(must(config.Parse([]byte(text)))), slog.New(slog.DiscardHandler)
+	return desk{New(pool, settings, ledger.New(ledger.Options{Pool: pool, Settings: settings, Log: log}), log), t}
+}
+
+// must is for steps that are not what a test is about.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func (d desk) arrival(w webhook, shop string) ledger.Arrival {
+	header := http.Header{"X-Ticket": {"T-" + w.id()}}
+	if w.provider == "shopify" {
+		header = http.Header{"X-Shopify-Topic": {w.eventType}, "X-Shopify-Webhook-Id": {w.id()}, "X-Shopify-Shop-Domain": {shop}}
+	}
+	source, body := d.settings.Load().Sources[w.provider], w.bytes()
+	return ledger.Arrival{Source: source, Origin: ledger.OriginWebhook, Header: header, Body: body, Identity: source.Sender.Identify(header, body)}
+}
+
+// claim stores webhooks without indexing them, and gives their ledger ids.
+func (d desk) claim(shop string, webhooks ...webhook) []int64 {
+	var arrivals []ledger.Arrival
+	for _, w := range webhooks {
+		arrivals = append(arrivals, d.arrival(w, shop))
+	}
+	var ids []int64
+	for _, claimed := range must(d.ledger.ClaimAll(d.t.Context(), arrivals)) {
+		ids = append(ids, claimed.ID)
+	}
+	return ids
+}
+
+func (d desk) receive(webhooks ...webhook) []int64 {
+	return d.receiveFrom("a.myshopify.com", webhooks...)
+}
+
+func (d desk) receiveFrom(shop string, webhooks ...webhook) []int64 {
+	ids := d.claim(shop, webhooks...)
+	for must(d.Index(d.t.Context())) > 0 {
+		continue
+	}
+	return ids
+}
+
+func (d desk) open(ref Ref) *Customer {
+	d.t.Helper()
+	c, err := d.Open(d.t.Context(), ref, agent)
+	if err != nil {
+		d.t.Fatalf("opening %+v: %v", ref, err)
+	}
+	return c
+}
+
+func (d desk) exec(statement string) { must(d.pool.Exec(d.t.Context(), statement)) }
+
+func column[T any](d desk, query string) []T {
+	return must(pgx.CollectRows(must(d.pool.Query(d.t.Context(), query)), pgx.RowTo[T]))
+}
+
+var dana = Ref{Source: "stripe", ID: "cus_1"}
