@@ -1,0 +1,56 @@
+package console
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hookledger/hookledger/internal/fault"
+	"github.com/hookledger/hookledger/internal/ledger"
+	"github.com/hookledger/hookledger/internal/payments"
+	"github.com/hookledger/hookledger/views/support"
+)
+
+const eventsPerSearch = 15
+
+// search tries the index first even for path=value, because an id or an email address may hold an equals sign.
+func (s *Console) search(c *request) error {
+	query := c.text("q")
+	if query == "" {
+		return c.render(support.Search("", payments.Matches{}, ledger.Page{}))
+	}
+	page, err := s.Ledger.List(c.ctx(), ledger.Filter{Terms: payments.Terms(query), Limit: eventsPerSearch})
+	if err != nil {
+		return err
+	}
+	if len(page.Events) == 0 && payments.IsScan(query) {
+		return s.searchPayloads(c)
+	}
+	found, err := s.Payments.Search(c.ctx(), query)
+	if err != nil {
+		return err
+	}
+	return c.render(support.Search(query, found, page))
+}
+
+func (s *Console) searchPayloads(c *request) error {
+	sources := slices.Sorted(maps.Keys(s.Settings.Load().Sources))
+	result, err := s.scanPayloads(c)
+	if fault.CodeOf(err) == fault.CodeInvalid {
+		status, message := c.explain(err)
+		return c.renderStatus(status, support.Scan(sources, result, message))
+	} else if err != nil {
+		return err
+	}
+	return c.render(support.Scan(sources, result, ""))
+}
+
+func (s *Console) scanPayloads(c *request) (_ payments.Scanned, err error) {
+	scan := payments.Scan{Query: c.text("q"), Source: c.text("source"), Cursor: c.text("cursor")}
+	if scan.From, err = c.time("from"); err != nil {
+		return payments.Scanned{}, err
+	}
+	if scan.To, err = c.time("to"); err != nil {
+		return payments.Scanned{}, err
+	}
+	return s.Payments.Scan(c.ctx(), scan)
+}
