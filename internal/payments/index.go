@@ -1,6 +1,7 @@
 package payments
 
 import (
+	"bytes"
 	"context"
 	"encoding/hex"
 	"fmt"
@@ -135,11 +136,13 @@ func (s *Service) readBody(ctx context.Context, e *entry, source *config.Source,
 			e.terms = append(e.terms, term(value))
 		}
 	}
-	if payload, ok := provider.Payload(header, body); ok {
-		if fact, ok := provider.ReadFact(source.Provider, row.Type, payload, source.OrderKeys); ok {
-			e.terms = appendFactTerms(e.terms, &fact)
-			e.fact = &fact
-		}
+	// ReadFact survives any bytes, so the usual body is spared a second pass to check and copy it.
+	if !bytes.HasPrefix(body, []byte("{")) {
+		body, _ = provider.Payload(header, body)
+	}
+	if fact, ok := provider.ReadFact(source.Provider, row.Type, body, source.OrderKeys); ok {
+		e.terms = appendFactTerms(e.terms, &fact)
+		e.fact = &fact
 	}
 	return nil
 }

@@ -1,6 +1,10 @@
 package provider
 
-import "github.com/tidwall/gjson"
+import (
+	"unsafe"
+
+	"github.com/tidwall/gjson"
+)
 
 // FactKind says what sort of object a Fact describes, in words that all providers share.
 type FactKind string
@@ -112,7 +116,8 @@ func ReadFact(providerName, eventType string, payload []byte, orderKeys []string
 	if read == nil {
 		return Fact{}, false
 	}
-	f := read(moneyEvent{eventType: eventType, payload: gjson.ParseBytes(payload), orderKeys: orderKeys})
+	text := unsafe.String(unsafe.SliceData(payload), len(payload)) //nolint:gosec // only read, and moneyText copies what is kept
+	f := read(moneyEvent{eventType: eventType, payload: gjson.Parse(text), orderKeys: orderKeys})
 	if f.Kind == "" || f.ID == "" {
 		f = Fact{Kind: FactMention, AsOf: f.AsOf, Customer: f.Customer, Email: f.Email, Purchase: f.Purchase, Aliases: f.Aliases}
 	}
