@@ -79,9 +79,13 @@ WHERE e.id = (
 
 -- name: TwinPayments :many
 -- Pairs of events that may be one payer's double charge. It errs towards too many: folding them decides.
-WITH paid AS MATERIALIZED (
-    SELECT f.event_id, f.twin, f.paid_at, f.object_term, f.order_term, f.invoice_term FROM hookledger.payment_facts f
+-- It has no join, so no estimate can make it quadratic.
+WITH counted AS (
+    SELECT f.event_id, f.twin, f.paid_at, f.object_term, f.order_term, f.invoice_term, count(*) OVER (PARTITION BY f.twin) AS twins
+    FROM hookledger.payment_facts f
     WHERE f.event_id >= sqlc.arg(since)::bigint AND f.event_id < sqlc.arg(before)::bigint AND f.twin <> 0
+), paid AS MATERIALIZED (
+    SELECT event_id, twin, paid_at, object_term, order_term, invoice_term FROM counted WHERE twins > 1
 ), neighbours AS (
     SELECT event_id, object_term, order_term, paid_at - lag(paid_at) OVER w AS gap, lag(event_id) OVER w AS other_event,
         lag(object_term) OVER w AS other_object, lag(order_term) OVER w AS other_order
@@ -91,10 +95,8 @@ WITH paid AS MATERIALIZED (
     WHERE other_object <> object_term AND gap <= sqlc.arg(max_gap)::bigint AND (order_term = 0 OR other_order = 0)
     UNION ALL
     SELECT (array_agg(event_id ORDER BY event_id DESC))[1:10] FROM paid
-    WHERE (twin, coalesce(nullif(order_term, 0), invoice_term)) IN (
-        SELECT twin, coalesce(nullif(order_term, 0), invoice_term) FROM paid WHERE order_term <> 0 OR invoice_term <> 0
-        GROUP BY 1, 2 HAVING min(object_term) <> max(object_term)) IS TRUE
-    GROUP BY twin, coalesce(nullif(order_term, 0), invoice_term)
+    WHERE order_term <> 0 OR invoice_term <> 0
+    GROUP BY twin, coalesce(nullif(order_term, 0), invoice_term) HAVING min(object_term) <> max(object_term)
 )
 SELECT event_ids::bigint[] AS event_ids FROM pairs ORDER BY event_ids DESC LIMIT sqlc.arg(max_pairs)::integer;
 

@@ -59,7 +59,7 @@ func (s *Service) notesOf(ctx context.Context, refs []Ref) (map[scopedID][]Note,
 	for i, ref := range refs {
 		subjects[i] = ref.Subject()
 	}
-	rows, err := db.New(s.pool).NotesOfSubjects(ctx, db.NotesOfSubjectsParams{Subjects: subjects, MaxNotes: int32(notesPerRead * min(len(refs), 10))}) //nolint:gosec // at most 2,000
+	rows, err := db.New(s.pool).NotesOfSubjects(ctx, db.NotesOfSubjectsParams{Subjects: subjects, MaxNotes: int32(notesPerRead * min(len(refs), 10))})
 	if err != nil {
 		return nil, fmt.Errorf("reading notes: %w", err)
 	}

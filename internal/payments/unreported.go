@@ -14,8 +14,8 @@ import (
 // One look for double charges covers this many facts, and folds this many suspect pairs. The next look starts inside
 // this one, so that no pair is lost across the boundary.
 const (
-	factsPerLook = 30_000
-	lookOverlap  = 3_000
+	factsPerLook = 25_000
+	lookOverlap  = 2_500
 	pairsPerLook = 150
 )
 

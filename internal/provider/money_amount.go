@@ -33,7 +33,7 @@ func scaleAmount(units string, places int) (Amount, bool) {
 	if err != nil {
 		return 0, false
 	}
-	amount := Amount(count) //nolint:gosec // parsed into 63 bits
+	amount := Amount(count)
 	for ; places < amountDigits && amount <= maxAmount; places++ {
 		amount *= 10
 	}

@@ -128,7 +128,7 @@ func TestPublishedPayloadsGiveTheirFacts(t *testing.T) {
 		"capture/disputes.create":            "dispute under_review 11.50 CAD",
 	}
 	for _, name := range []string{"stripe", "paddle", "shopify"} {
-		file, err := os.Open(filepath.Join(folder, name+".jsonl")) //nolint:gosec // the folder is the tester's choice
+		file, err := os.Open(filepath.Join(folder, name+".jsonl"))
 		if err != nil {
 			t.Fatal(err)
 		}
