@@ -3,10 +3,12 @@ INSERT INTO hookledger.traffic AS t (minute, source, received, duplicates, confl
     delivered, failed, delay_ms_sum, delay_ms_max, backlog, oldest_wait_ms)
 SELECT * FROM (
     SELECT unnest(@minutes::timestamptz[]) AS minute, unnest(@sources::text[]) AS source,
-           unnest(@received::bigint[]), unnest(@duplicates::bigint[]), unnest(@conflicts::bigint[]),
-           unnest(@unrouted::bigint[]), unnest(@refused::bigint[]), unnest(@bad_signatures::bigint[]),
-           unnest(@delivered::bigint[]), unnest(@failed::bigint[]), unnest(@delay_ms_sum::bigint[]),
-           unnest(@delay_ms_max::bigint[]), unnest(@backlog::bigint[]), unnest(@oldest_wait_ms::bigint[])
+           unnest(@received::bigint[]) AS received, unnest(@duplicates::bigint[]) AS duplicates,
+           unnest(@conflicts::bigint[]) AS conflicts, unnest(@unrouted::bigint[]) AS unrouted,
+           unnest(@refused::bigint[]) AS refused, unnest(@bad_signatures::bigint[]) AS bad_signatures,
+           unnest(@delivered::bigint[]) AS delivered, unnest(@failed::bigint[]) AS failed,
+           unnest(@delay_ms_sum::bigint[]) AS delay_ms_sum, unnest(@delay_ms_max::bigint[]) AS delay_ms_max,
+           unnest(@backlog::bigint[]) AS backlog, unnest(@oldest_wait_ms::bigint[]) AS oldest_wait_ms
 ) added
 ORDER BY added.minute, added.source
 ON CONFLICT (minute, source) DO UPDATE SET

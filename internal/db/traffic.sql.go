@@ -38,12 +38,14 @@ func (q *Queries) AddRefusals(ctx context.Context, arg AddRefusalsParams) error 
 const addTraffic = `-- name: AddTraffic :exec
 INSERT INTO hookledger.traffic AS t (minute, source, received, duplicates, conflicts, unrouted, refused, bad_signatures,
     delivered, failed, delay_ms_sum, delay_ms_max, backlog, oldest_wait_ms)
-SELECT minute, source, added.unnest, added.unnest, added.unnest, added.unnest, added.unnest, added.unnest, added.unnest, added.unnest, added.unnest, added.unnest, added.unnest, added.unnest FROM (
+SELECT minute, source, received, duplicates, conflicts, unrouted, refused, bad_signatures, delivered, failed, delay_ms_sum, delay_ms_max, backlog, oldest_wait_ms FROM (
     SELECT unnest($1::timestamptz[]) AS minute, unnest($2::text[]) AS source,
-           unnest($3::bigint[]), unnest($4::bigint[]), unnest($5::bigint[]),
-           unnest($6::bigint[]), unnest($7::bigint[]), unnest($8::bigint[]),
-           unnest($9::bigint[]), unnest($10::bigint[]), unnest($11::bigint[]),
-           unnest($12::bigint[]), unnest($13::bigint[]), unnest($14::bigint[])
+           unnest($3::bigint[]) AS received, unnest($4::bigint[]) AS duplicates,
+           unnest($5::bigint[]) AS conflicts, unnest($6::bigint[]) AS unrouted,
+           unnest($7::bigint[]) AS refused, unnest($8::bigint[]) AS bad_signatures,
+           unnest($9::bigint[]) AS delivered, unnest($10::bigint[]) AS failed,
+           unnest($11::bigint[]) AS delay_ms_sum, unnest($12::bigint[]) AS delay_ms_max,
+           unnest($13::bigint[]) AS backlog, unnest($14::bigint[]) AS oldest_wait_ms
 ) added
 ORDER BY added.minute, added.source
 ON CONFLICT (minute, source) DO UPDATE SET
