@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"strings"
 	"sync"
 	"time"
@@ -58,7 +59,8 @@ func StartDemo(ctx context.Context, options Options) (_ *Demo, err error) {
 	if err := simulation.Open(ctx, d.URL()); err != nil {
 		return nil, err
 	}
-	if err := d.Ledger.Flush(ctx); err != nil {
+	// Both run on timers, and the first page that somebody opens should not be ahead of them.
+	if err := errors.Join(d.Ledger.Flush(ctx), d.Replays.FindGaps(ctx)); err != nil {
 		return nil, err
 	}
 	sending, stop := context.WithCancel(context.WithoutCancel(ctx))

@@ -1,0 +1,150 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"net/http"
+	"net/http/cookiejar"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hookledger/hookledger/cmd/hookledger/app/apptest"
+	"github.com/hookledger/hookledger/internal/audit"
+	"github.com/hookledger/hookledger/internal/delivery"
+	"github.com/hookledger/hookledger/internal/demo"
+	"github.com/hookledger/hookledger/internal/ledger"
+	"github.com/hookledger/hookledger/internal/payments"
+	"github.com/hookledger/hookledger/internal/pgtest"
+	"github.com/hookledger/hookledger/internal/replay"
+)
+
+func TestTheDemoListensOnLoopbackOnly(t *testing.T) {
+	t.Parallel()
+	for _, address := range []string{"0.0.0.0:0", ":0", "[::]:0", "8080"} {
+		var output strings.Builder
+		if status := run(t.Context(), []string{"demo", "--listen", address}, nil, &output, &output); status != 1 || !strings.Contains(output.String(), "loopback only") {
+			t.Errorf("%s ended with %d: %s", address, status, &output)
+		}
+	}
+}
+
+func TestTheDemoIgnoresTheDatabaseURLAndItsLinkSignsIn(t *testing.T) {
+	t.Parallel()
+	ctx, stop := context.WithCancel(t.Context())
+	printed, stdout := io.Pipe()
+	ended := make(chan int, 1)
+	go func() {
+		ended <- run(ctx, []string{"demo", "--listen", "127.0.0.1:0", "--database-url", "not a URL"}, nil, stdout, t.Output())
+		_ = stdout.Close()
+	}()
+	defer func() {
+		stop()
+		_, _ = io.Copy(io.Discard, printed)
+		if status := <-ended; status != 0 {
+			t.Errorf("the demo ended with %d", status)
+		}
+	}()
+
+	link := ""
+	for words := bufio.NewScanner(printed); !strings.HasPrefix(link, "http://") && words.Scan(); {
+		link = strings.TrimSpace(words.Text())
+	}
+	go func() { _, _ = io.Copy(io.Discard, printed) }()
+	jar, _ := cookiejar.New(nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, link, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	reply, err := (&http.Client{Jar: jar}).Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reply.Body.Close()
+	if page, _ := io.ReadAll(reply.Body); reply.StatusCode != http.StatusOK || !strings.Contains(string(page), "admin@example.com") {
+		t.Errorf("the link led to %s, %s", reply.Request.URL, reply.Status)
+	}
+}
+
+func TestTheDemoTellsEveryStory(t *testing.T) {
+	t.Parallel()
+	d := apptest.StartDemo(t)
+	ctx := t.Context()
+
+	t.Run("one customer for each finding", func(t *testing.T) {
+		for email, want := range map[string]payments.FindingKind{
+			demo.PossibleDoubleCharge: payments.PossibleDoubleCharge, demo.DoubleChargeRefunded: payments.DoubleChargeRefunded,
+			demo.SeparatePurchases: payments.SeparatePurchases, demo.FailedThenPaid: payments.FailedThenPaid,
+			demo.NotifiedTwice: payments.NotifiedTwice, demo.ChargedOnce: payments.ChargedOnce, demo.NotEnoughData: payments.NotEnoughData,
+		} {
+			found, err := d.Payments.Search(ctx, email)
+			if err != nil || len(found.Matches) != 1 {
+				t.Fatalf("%s finds %+v, %v", email, found, err)
+			}
+			if customer, err := d.Payments.Open(ctx, found.Matches[0].Ref, audit.System); err != nil || customer.Findings[0].Kind != want {
+				t.Errorf("%s is not %s: %+v, %v", email, want, customer, err)
+			}
+		}
+		if _, total, err := d.Payments.OpenDisputes(ctx); err != nil || total != 3 {
+			t.Errorf("%d disputes are open: %v", total, err)
+		}
+	})
+
+	t.Run("a conflict, refusals and stale events", func(t *testing.T) {
+		if page, err := d.Ledger.List(ctx, ledger.Filter{OpenConflict: true}); err != nil || len(page.Events) != 1 {
+			t.Errorf("%d conflicts are open: %v", len(page.Events), err)
+		}
+		if refusals, err := d.Ledger.Refusals(ctx); err != nil || len(refusals) != 3 {
+			t.Errorf("the refusals are %+v: %v", refusals, err)
+		}
+		pgtest.Eventually(t, "an older snapshot is skipped", func() bool {
+			return apptest.Query[bool](d.Program, `SELECT count(*) > 0 FROM hookledger.settled WHERE outcome = 'stale'`)
+		})
+	})
+
+	t.Run("stuck and dead work settles when it is helped", func(t *testing.T) {
+		for _, c := range []struct {
+			filter delivery.Filter
+			count  int
+			help   func(context.Context, delivery.Selection, audit.Actor, string) (delivery.Acted, error)
+		}{
+			{delivery.Filter{StuckOnly: true, Destination: "warehouse"}, 1, d.Deliveries.Release},
+			{delivery.Filter{Source: "store", Statuses: []ledger.Status{ledger.Dead}}, 3, d.Deliveries.Retry},
+		} {
+			rows, err := d.Deliveries.Unfinished(ctx, c.filter, delivery.Row{}, 10)
+			if err != nil || len(rows) != c.count {
+				t.Fatalf("%+v finds %d deliveries: %v", c.filter, len(rows), err)
+			}
+			if _, err := c.help(ctx, delivery.Selection{Filter: c.filter}, audit.System, "mended"); err != nil {
+				t.Fatal(err)
+			}
+			for _, row := range rows {
+				d.Await(row.EventID, ledger.Settled)
+			}
+		}
+	})
+
+	t.Run("the outage is recovered from Stripe", func(t *testing.T) {
+		gaps, err := d.Replays.Gaps(ctx)
+		if err != nil || len(gaps) != 1 || gaps[0].Kind != replay.Down {
+			t.Fatalf("the gaps are %+v: %v", gaps, err)
+		}
+		at := slices.IndexFunc(gaps[0].Sources, func(s replay.GapSource) bool { return s.Source == "billing" && s.Verdict == replay.NeedsReplay })
+		if at < 0 {
+			t.Fatalf("billing needs no replay: %+v", gaps[0])
+		}
+		id, err := d.Replays.Start(ctx, gaps[0].Sources[at].Suggestion, audit.System)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var pulled replay.Replay
+		pgtest.Eventually(t, "the replay ends", func() bool {
+			pulled, err = d.Replays.Get(ctx, id)
+			return err == nil && pulled.Ended()
+		})
+		if pulled.New == 0 || pulled.Known == 0 || pulled.Settled != pulled.New {
+			t.Errorf("the replay ended %s with %+v: %s", pulled.State, pulled.Counts, pulled.Error)
+		}
+	})
+}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/hookledger/hookledger/cmd/hookledger/app/apptest"
+	"github.com/hookledger/hookledger/internal/provider"
+)
+
+func TestSendSignsAsEachProviderWould(t *testing.T) {
+	t.Parallel()
+	settings := "[server]\nbase_url = 'https://example.com/hooks'\n"
+	for _, name := range provider.Names() {
+		settings += fmt.Sprintf("[sources.%s]\nprovider = %[1]q\nsecrets = [%q]\n", name, apptest.Secret)
+		if name == "hmac" {
+			settings += "signature = { header = 'X-Signature' }\nevent_id = 'body:order.id'\nevent_type = 'header:X-Event'\n"
+		}
+	}
+	program := apptest.Start(t, settings)
+	origin := strings.TrimSuffix(program.URL(), "/hooks")
+	stored := func(source, id string) string {
+		return apptest.Query[string](program, `SELECT coalesce(string_agg(e.type || ' ' || convert_from(b.body, 'UTF8'), ''), '')
+			FROM hookledger.events e JOIN hookledger.bodies b ON b.event_id = e.id WHERE e.source = $1 AND e.event_id = $2`, source, id)
+	}
+
+	for _, name := range provider.Names() {
+		status, output := runWithSettings(t, settings, "", "send", name, "--url", origin, "--id", "first", "--type", "issues.edited")
+		if status != 0 || !strings.HasPrefix(output, "200 OK") || !strings.HasPrefix(stored(name, "first"), "issues.edited {") {
+			t.Errorf("a sample for %s ended with %d, and stored %q: %s", name, status, stored(name, "first"), output)
+		}
+	}
+
+	const event = "{ \"id\": \"evt_1\", \"type\": \"a.b\", \"z\": 1.50 }\r\n"
+	for _, c := range []struct {
+		args, stdin, says string
+		status            int
+	}{
+		{"stripe", event, `"accepted"`, 0},
+		{"stripe - --url " + program.URL() + "/webhooks/stripe", event, `"duplicate"`, 0},
+		{"github --type push -H X-GitHub-Delivery:d1", "payload=%7B%7D", `"accepted"`, 0},
+		{"github", "{}", "give --type", 1},
+		{"stripe --id evt_2", event, `reads this event's id as "evt_1"`, 1},
+		{"stripe --type c.d", event, `reads this event's type as "a.b"`, 1},
+		{"stripe --url " + program.URL() + "/webhooks/paddle", event, "401", 1},
+		{"stripe -", "", "empty", 1},
+		{"stripe absent.json", "", "absent.json", 1},
+		{"stripe -H broken", "", "Name: value", 1},
+		{"strype", "", `did you mean "stripe"`, 1},
+	} {
+		status, output := runWithSettings(t, settings, c.stdin, append([]string{"send", "--url", origin}, strings.Fields(c.args)...)...)
+		if status != c.status || !strings.Contains(output, c.says) {
+			t.Errorf("send %s ended with %d, want %d and %q:\n%s", c.args, status, c.status, c.says, output)
+		}
+	}
+	if got := stored("stripe", "evt_1") + stored("github", "d1"); got != "a.b "+event+"push payload=%7B%7D" {
+		t.Errorf("stored %q", got)
+	}
+}
