@@ -60,4 +60,4 @@ VALUES (@name, @up_since, @seen_at, @stopped, 'demo', @settings_hash);
 
 -- name: DemoBackdateHangingCall :exec
 UPDATE hookledger.queue q SET queued_at = e.received_at, due_at = e.received_at, moved_at = e.received_at
-FROM hookledger.events e WHERE e.id = q.event_id AND q.event_id = @event_id AND q.destination = 'warehouse';
+FROM hookledger.events e WHERE e.id = q.event_id AND q.event_id = ANY(@event_ids::bigint[]) AND q.destination = 'warehouse';

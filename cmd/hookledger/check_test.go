@@ -29,6 +29,7 @@ func TestCheckNamesEachFaultAndNeedsNoDatabase(t *testing.T) {
 		says     []string
 	}{
 		{source + route + "steps = ['app']", 0, []string{"is valid", "/webhooks/in: stripe", "route main  every type  -> app"}},
+		{"\ufeff\r\n", 1, []string{"it is empty"}},
 		{source, 0, []string{"is valid", "warning: sources.in:"}},
 		{source + "tolerence = '1m'\n" + route + "steps = ['ap']", 1, []string{"sources.in.tolerence", `"tolerance"`, "routes.main.steps", `"app"`}},
 		{source + "replay_token = 'hunter2", 1, []string{"line 4"}},

@@ -53,7 +53,7 @@ func TestTheDemoIgnoresTheDatabaseURLAndItsLinkSignsIn(t *testing.T) {
 	}
 	go func() { _, _ = io.Copy(io.Discard, printed) }()
 	jar, _ := cookiejar.New(nil)
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, link, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, link+"?next=/events", nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -104,12 +104,17 @@ func TestTheDemoTellsEveryStory(t *testing.T) {
 	})
 
 	t.Run("stuck and dead work settles when it is helped", func(t *testing.T) {
+		stuck, err := d.Deliveries.Unfinished(ctx, delivery.Filter{StuckOnly: true}, delivery.Row{}, 10)
+		if err != nil || len(stuck) == 0 {
+			t.Fatal("nothing is stuck:", err)
+		}
+		hanging := apptest.Query[int64](d.Program, `SELECT min(event_id) FROM hookledger.queue WHERE destination = 'warehouse'`)
 		for _, c := range []struct {
 			filter delivery.Filter
 			count  int
 			help   func(context.Context, delivery.Selection, audit.Actor, string) (delivery.Acted, error)
 		}{
-			{delivery.Filter{StuckOnly: true, Destination: "warehouse"}, 1, d.Deliveries.Release},
+			{delivery.Filter{EventID: hanging, Destination: "warehouse"}, 1, d.Deliveries.Release},
 			{delivery.Filter{Source: "store", Statuses: []ledger.Status{ledger.Dead}}, 3, d.Deliveries.Retry},
 		} {
 			rows, err := d.Deliveries.Unfinished(ctx, c.filter, delivery.Row{}, 10)
@@ -122,6 +127,9 @@ func TestTheDemoTellsEveryStory(t *testing.T) {
 			for _, row := range rows {
 				d.Await(row.EventID, ledger.Settled)
 			}
+		}
+		for _, row := range stuck {
+			d.Await(row.EventID, ledger.Settled)
 		}
 	})
 

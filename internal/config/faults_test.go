@@ -66,6 +66,8 @@ func TestEachFaultIsNamedByItsKey(t *testing.T) {
 		{file{more: "[routes.b]\nsource = 'inn'\nsteps = ['app']"}, "routes.b.source", `did you mean "in"`},
 		{file{more: "[retention]\narchive = 'gs://bucket'"}, "retention.archive", "s3://"},
 		{file{secrets: `[hunter2]`}, "line 5, column 12", ""},
+		{file{secrets: `[“hunter2”]`}, "line 5, column 12", "curly quote"},
+		{file{server: "lease =\u00a0'1s'"}, "line 2, column 8", "special space (U+00A0)"},
 	} {
 		_, err := parseWith(c.file.String(), nil)
 		faults, _ := errors.AsType[Faults](err)

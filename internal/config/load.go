@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
@@ -39,6 +41,10 @@ func Load(path string) (*Settings, error) {
 	text, err := os.ReadFile(path) //nolint:gosec // the operator chooses the file
 	if err != nil {
 		return nil, fmt.Errorf("read the settings: %w", err)
+	}
+	// A failed deploy or a save in progress leaves such a file, and a reload would drop every source.
+	if len(bytes.TrimSpace(asUTF8(text))) == 0 {
+		return nil, fmt.Errorf("%s cannot be used: it is empty", path)
 	}
 	folder, err := filepath.Abs(filepath.Dir(path))
 	if err != nil {
@@ -90,7 +96,8 @@ func parse(text []byte, around surroundings) (*Settings, error) {
 // value of the wrong type and people should see every fault at once.
 func decode(text []byte) (map[string]any, error) {
 	var values map[string]any
-	err := toml.Unmarshal(asUTF8(text), &values)
+	text = asUTF8(text)
+	err := toml.Unmarshal(text, &values)
 	if err == nil {
 		return values, nil
 	}
@@ -98,8 +105,22 @@ func decode(text []byte) (map[string]any, error) {
 	if at, ok := errors.AsType[*toml.DecodeError](err); ok { // its String would quote the line, secret and all
 		line, column := at.Position()
 		fault.Key = fmt.Sprintf("line %d, column %d", line, column)
+		if lines := bytes.Split(text, []byte("\n")); line >= 1 && line <= len(lines) && column >= 1 && column <= len(lines[line-1]) {
+			fault.Problem = cmp.Or(lookalike(lines[line-1][column-1:]), fault.Problem)
+		}
 	}
 	return nil, Faults{fault}
+}
+
+// lookalike explains the characters that come with text pasted from a page, which look right and are not.
+func lookalike(text []byte) string {
+	switch r, _ := utf8.DecodeRune(text); {
+	case strings.ContainsRune("\u00a0\u2009\u200b\u202f\u3000", r):
+		return fmt.Sprintf("this is a special space (%U); type an ordinary one", r)
+	case strings.ContainsRune("“”‘’", r):
+		return `this is a curly quote; type a straight one (")`
+	}
+	return ""
 }
 
 // asUTF8 undoes what editors and shells do to a text file: byte order marks, UTF-16 and other line endings.

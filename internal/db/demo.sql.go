@@ -51,11 +51,11 @@ func (q *Queries) DemoBackdateDeliveries(ctx context.Context) error {
 
 const demoBackdateHangingCall = `-- name: DemoBackdateHangingCall :exec
 UPDATE hookledger.queue q SET queued_at = e.received_at, due_at = e.received_at, moved_at = e.received_at
-FROM hookledger.events e WHERE e.id = q.event_id AND q.event_id = $1 AND q.destination = 'warehouse'
+FROM hookledger.events e WHERE e.id = q.event_id AND q.event_id = ANY($1::bigint[]) AND q.destination = 'warehouse'
 `
 
-func (q *Queries) DemoBackdateHangingCall(ctx context.Context, eventID int64) error {
-	_, err := q.db.Exec(ctx, demoBackdateHangingCall, eventID)
+func (q *Queries) DemoBackdateHangingCall(ctx context.Context, eventIds []int64) error {
+	_, err := q.db.Exec(ctx, demoBackdateHangingCall, eventIds)
 	return err
 }
 

@@ -41,10 +41,10 @@ type Demo struct {
 	servers     []*http.Server
 	urls        []string // the settings' placeholder for each server, then its address
 
-	pool         *pgxpool.Pool
-	client       *http.Client
-	url          string // the server's, from Open
-	hangingEvent int64
+	pool          *pgxpool.Pool
+	client        *http.Client
+	url           string // the server's, from Open
+	hangingEvents []int64
 }
 
 // New starts the simulated application and provider APIs on loopback. The database

@@ -22,7 +22,7 @@ var billingSchema string
 const (
 	// earlierProcess is the server that is supposed to have run all week.
 	earlierProcess = "hooks-1:4172"
-	// hangingFor is how long the hanging call has been in flight at the start: long enough to count as stuck.
+	// hangingFor is how long the hanging call has been in flight at the start: what waits for it counts as stuck.
 	hangingFor = 7 * time.Minute
 )
 
@@ -62,7 +62,9 @@ func (d *Demo) Load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.hangingEvent = claimed[0].ID
+	for _, c := range claimed {
+		d.hangingEvents = append(d.hangingEvents, c.ID)
+	}
 	return l.Flush(ctx)
 }
 
@@ -81,11 +83,14 @@ func (d *Demo) deadOrders(start time.Time) []message {
 	return messages
 }
 
-// hangingOrder ends in an event whose first call to the warehouse never returns.
+// hangingOrder ends in an event whose first call to the warehouse never returns, and a
+// change of address that is stuck behind it.
 func (d *Demo) hangingOrder(start time.Time) []message {
-	story := d.world.shop(start.Add(-hangingFor))
+	o := d.world.newOrder(personNamed("Noor", "Hakimi"), start.Add(-hangingFor))
+	story := d.world.placeOrder(o)
 	d.application.plan(story[2], trouble{path: "/warehouse", calls: 1})
-	return story
+	o.city = "Porto"
+	return append(story, d.world.orderEvent(o, "orders/updated", "paid", o.at.Add(50*time.Second)))
 }
 
 func (d *Demo) claim(ctx context.Context, l *ledger.Ledger, messages []message) ([]ledger.Claimed, error) {

@@ -33,7 +33,7 @@ func (d *Demo) Open(ctx context.Context, url string) error {
 	if err != nil {
 		return err
 	}
-	return db.New(d.pool).DemoBackdateHangingCall(ctx, d.hangingEvent)
+	return db.New(d.pool).DemoBackdateHangingCall(ctx, d.hangingEvents)
 }
 
 // Run sends ordinary traffic until ctx ends. Call it after Open.
