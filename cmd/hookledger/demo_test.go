@@ -73,6 +73,7 @@ func TestTheDemoTellsEveryStory(t *testing.T) {
 	ctx := t.Context()
 
 	t.Run("one customer for each finding", func(t *testing.T) {
+		t.Parallel()
 		for email, want := range map[string]payments.FindingKind{
 			demo.PossibleDoubleCharge: payments.PossibleDoubleCharge, demo.DoubleChargeRefunded: payments.DoubleChargeRefunded,
 			demo.SeparatePurchases: payments.SeparatePurchases, demo.FailedThenPaid: payments.FailedThenPaid,
@@ -92,6 +93,7 @@ func TestTheDemoTellsEveryStory(t *testing.T) {
 	})
 
 	t.Run("a conflict, refusals and stale events", func(t *testing.T) {
+		t.Parallel()
 		if page, err := d.Ledger.List(ctx, ledger.Filter{OpenConflict: true}); err != nil || len(page.Events) != 1 {
 			t.Errorf("%d conflicts are open: %v", len(page.Events), err)
 		}
@@ -104,6 +106,7 @@ func TestTheDemoTellsEveryStory(t *testing.T) {
 	})
 
 	t.Run("stuck and dead work settles when it is helped", func(t *testing.T) {
+		t.Parallel()
 		stuck, err := d.Deliveries.Unfinished(ctx, delivery.Filter{StuckOnly: true}, delivery.Row{}, 10)
 		if err != nil || len(stuck) == 0 {
 			t.Fatal("nothing is stuck:", err)
@@ -134,6 +137,7 @@ func TestTheDemoTellsEveryStory(t *testing.T) {
 	})
 
 	t.Run("the outage is recovered from Stripe", func(t *testing.T) {
+		t.Parallel()
 		gaps, err := d.Replays.Gaps(ctx)
 		if err != nil || len(gaps) != 1 || gaps[0].Kind != replay.Down {
 			t.Fatalf("the gaps are %+v: %v", gaps, err)

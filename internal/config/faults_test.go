@@ -70,7 +70,7 @@ func TestEachFaultIsNamedByItsKey(t *testing.T) {
 		{file{server: "lease =\u00a0'1s'"}, "line 2, column 8", "special space (U+00A0)"},
 	} {
 		_, err := parseWith(c.file.String(), nil)
-		faults, _ := errors.AsType[Faults](err)
+		faults, _ := errors.AsType[KeyErrors](err)
 		if len(faults) != 1 || faults[0].Key != c.key || !strings.Contains(faults[0].Problem, c.says) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("want one fault of %s that says %s, got: %v", c.key, c.says, err)
 		}
@@ -80,7 +80,7 @@ func TestEachFaultIsNamedByItsKey(t *testing.T) {
 func TestAllFaultsAreReportedAtOnce(t *testing.T) {
 	t.Parallel()
 	_, err := parseWith(file{server: "lease = 1", source: "mod = 'x'", destination: "rate = '1'", route: "stale = 'drop'"}.String(), nil)
-	if faults, _ := errors.AsType[Faults](err); len(faults) != 4 {
+	if faults, _ := errors.AsType[KeyErrors](err); len(faults) != 4 {
 		t.Errorf("got: %v", err)
 	}
 }

@@ -24,10 +24,10 @@ type Fault struct {
 	Problem string // never repeats a secret
 }
 
-// Faults is the error of a settings file that cannot be used: all that is wrong with it.
-type Faults []Fault
+// KeyErrors is the error of a settings file that cannot be used: all that is wrong with it.
+type KeyErrors []Fault
 
-func (f Faults) Error() string {
+func (f KeyErrors) Error() string {
 	lines := make([]string, len(f))
 	for i, fault := range f {
 		lines[i] = fault.Key + ": " + fault.Problem
@@ -36,9 +36,9 @@ func (f Faults) Error() string {
 }
 
 // Load reads and checks a settings file. Relative paths in it start from its folder.
-// The error wraps fs.ErrNotExist if there is no such file, and Faults if it is wrong.
+// The error wraps fs.ErrNotExist if there is no such file, and KeyErrors if it is wrong.
 func Load(path string) (*Settings, error) {
-	text, err := os.ReadFile(path) //nolint:gosec // the operator chooses the file
+	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("read the settings: %w", err)
 	}
@@ -57,7 +57,7 @@ func Load(path string) (*Settings, error) {
 	return settings, nil
 }
 
-// Parse checks the text of a settings file. Its error is Faults.
+// Parse checks the text of a settings file. Its error is KeyErrors.
 func Parse(text []byte) (*Settings, error) {
 	return parse(text, surroundings{env: os.LookupEnv, file: readSecretFile})
 }
@@ -85,7 +85,7 @@ func parse(text []byte, around surroundings) (*Settings, error) {
 		return nil, r.faults
 	}
 
-	s.Warnings = append(r.warnings, warnings(s)...)
+	s.Warnings = slices.Concat(r.warnings, warnings(s))
 	slices.Sort(r.meaning)
 	sum := sha256.Sum256([]byte(strings.Join(r.meaning, "\n")))
 	s.Hash = hex.EncodeToString(sum[:8])
@@ -109,7 +109,7 @@ func decode(text []byte) (map[string]any, error) {
 			fault.Problem = cmp.Or(lookalike(lines[line-1][column-1:]), fault.Problem)
 		}
 	}
-	return nil, Faults{fault}
+	return nil, KeyErrors{fault}
 }
 
 // lookalike explains the characters that come with text pasted from a page, which look right and are not.

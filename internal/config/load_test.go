@@ -187,7 +187,7 @@ func FuzzNoFileCrashesTheReader(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		nothing := surroundings{env: func(string) (string, bool) { return "", false }, file: func(string) ([]byte, error) { return nil, fs.ErrNotExist }}
 		s, err := parse([]byte(text), nothing)
-		if faults, _ := errors.AsType[Faults](err); (s == nil) != (len(faults) > 0) {
+		if faults, _ := errors.AsType[KeyErrors](err); (s == nil) != (len(faults) > 0) {
 			t.Fatalf("got %v and %v", s, err)
 		}
 	})

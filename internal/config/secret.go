@@ -21,7 +21,7 @@ type surroundings struct {
 }
 
 func readSecretFile(path string) ([]byte, error) {
-	f, err := os.Open(path) //nolint:gosec // the operator chooses the file
+	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 // reading gathers what one pass over a settings file finds.
 type reading struct {
 	surroundings
-	faults   Faults
+	faults   KeyErrors
 	warnings []string
 	meaning  []string // each setting's value in force, for Settings.Hash
 }

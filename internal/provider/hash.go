@@ -141,5 +141,5 @@ func hashNumber(number string) uint64 {
 	if negative {
 		significant = append(significant, '-')
 	}
-	return mix(xxhash.Sum64(significant), uint64(exponent)) //nolint:gosec // only its bits matter
+	return mix(xxhash.Sum64(significant), uint64(exponent))
 }

@@ -53,7 +53,7 @@ func newTrail(previousAttributes, snapshot gjson.Result) []byte {
 		return nil // without a trail the two are a tie, which is safe
 	}
 	trail := make([]byte, 2, 2+markSize*(len(previous)+len(object)))
-	binary.BigEndian.PutUint16(trail, uint16(len(previous))) //nolint:gosec // at most maxMarks
+	binary.BigEndian.PutUint16(trail, uint16(len(previous)))
 	for _, m := range append(previous, object...) {
 		trail = append(trail, m[:]...)
 	}
