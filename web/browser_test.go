@@ -39,7 +39,7 @@ func TestFromTheSetUpLinkToARetriedSettledEvent(t *testing.T) {
 	b.Inspect("set-up")
 	b.Fill("Password", password+"\r")
 	b.WaitText("Waiting for the first event")
-	b.WaitText("Times in Asia/")
+	b.WaitText("Times in " + browsertest.Zone)
 	b.Inspect("sources-first-run")
 	browsertest.Eval[bool](b, "window.neverReloaded = true")
 
@@ -99,7 +99,6 @@ func TestALivePageKeepsTheViewersPlaceAndSaysWhenItIsCutOff(t *testing.T) {
 	}))
 	t.Cleanup(proxy.Close)
 	b.Visit(strings.Replace(p.SignInURL(staff.Operator, eventPage(id)), p.URL(), proxy.URL, 1))
-	b.WaitText("Times in Asia/")
 
 	b.Phone()
 	b.Click("Reply")
@@ -145,7 +144,6 @@ func TestAHiddenTabRestsAndCatchesUpWhenShown(t *testing.T) {
 	b := browsertest.Open(t)
 	p, _ := apptest.Serve(t, apptest.Settings{})
 	b.Visit(p.SignInURL(staff.Support, "/events"))
-	b.WaitText("Times in Asia/")
 	// A headless tab is never hidden, so the page is told that it is. Timers of one page fire in order, so one set
 	// later and for longer than a poll's has outlasted any poll that was due.
 	const setHidden = `(Object.defineProperty(document, "hidden", {value: %t, configurable: true}), document.dispatchEvent(new Event("visibilitychange")))`
@@ -168,7 +166,6 @@ func TestTheLedgerFiltersAndPagesByItsAddress(t *testing.T) {
 		p.Accept(apptest.StripeEvent{ID: fmt.Sprintf("evt_%02d", i), Type: []string{"invoice.paid", "charge.failed"}[min(i, 1)]}.Body())
 	}
 	b.Visit(p.SignInURL(staff.Support, "/events"))
-	b.WaitText("Times in Asia/")
 	b.Click("Next")
 	b.WaitText("2 events on this page")
 	b.Back()
@@ -207,7 +204,6 @@ func TestForeignMarkupStaysText(t *testing.T) {
 	p.Post(url.PathEscape(long), nil, nil)
 
 	b.Visit(p.SignInURL(staff.Admin, "/events"))
-	b.WaitText("Times in Asia/")
 	for i, path := range []string{"/events", eventPage(id), eventPage(id) + "?view=headers", eventPage(id) + "?view=exact", "/sources", "/audit"} {
 		b.Visit(p.URL() + path)
 		b.WaitText("<img id=injected")
@@ -223,7 +219,6 @@ func TestAnAdminInvitesSomebodyAndManagesTokens(t *testing.T) {
 	b := browsertest.Open(t)
 	p, _ := apptest.Serve(t, apptest.Settings{})
 	b.Visit(p.SignInURL(staff.Admin, "/staff"))
-	b.WaitText("Times in Asia/")
 	shownSecret := func() string {
 		b.WaitText("the only time that it is shown")
 		return browsertest.Eval[string](b, `document.querySelector("pre").innerText`)

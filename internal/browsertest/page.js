@@ -35,7 +35,7 @@
     return /^rgba|\/ /.test(color) ? ground(element?.parentElement ?? null) : color;
   };
 
-  const idle = () => document.readyState === "complete" && !document.querySelector(".htmx-request, .htmx-swapping, .htmx-settling");
+  const idle = () => document.readyState === "complete" && !document.querySelector("html.loading, .htmx-request, .htmx-swapping, .htmx-settling");
 
   return {
     idle,

@@ -8,5 +8,8 @@ const isSet = () => document.cookie.split("; ").includes(cookie);
 if (!isSet()) {
   document.cookie = `${cookie}; path=${cookiePath}; max-age=31536000; samesite=lax${location.protocol === "https:" ? "; secure" : ""}`;
   // Only on the visit that sets the cookie, so that a zone which the server does not know cannot start a loop.
-  if (drawnIn && drawnIn !== zone && isSet()) location.reload();
+  if (drawnIn && drawnIn !== zone && isSet()) {
+    document.documentElement.classList.add("loading");
+    location.reload();
+  }
 }

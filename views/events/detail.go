@@ -92,7 +92,7 @@ func deliveryTone(d delivery.Delivery) ui.Tone {
 func actionsFor(d delivery.Delivery) []ui.Action {
 	action := func(verb, icon, text string) ui.Action {
 		return ui.Action{
-			Label: ui.Capital(verb), Icon: icon, Title: ui.Capital(verb) + " the delivery by route " + d.Route + "?", Text: text,
+			Label: ui.Capital(verb), Icon: icon, Title: ui.Capital(verb) + " this delivery?", Text: text,
 			Path: ui.EventPath(d.EventID) + "/" + verb, Fields: url.Values{"row": {d.Ref()}},
 		}
 	}

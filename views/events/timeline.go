@@ -145,7 +145,11 @@ func attemptMoment(d delivery.Delivery, a delivery.Attempt) moment {
 		m.tone, m.icon, m.title = ui.Bad, "x", "Failed at "+a.Step
 	}
 	if a.HTTPStatus != 0 {
-		m.marks = append(m.marks, strings.TrimSpace(fmt.Sprint(a.HTTPStatus, " ", http.StatusText(int(a.HTTPStatus)))))
+		status := strings.TrimSpace(fmt.Sprint(a.HTTPStatus, " ", http.StatusText(int(a.HTTPStatus))))
+		m.marks = append(m.marks, status)
+		if a.Error == "HTTP "+status {
+			m.text = ""
+		}
 	}
 	if a.Stale {
 		m.marks = append(m.marks, "Marked stale")

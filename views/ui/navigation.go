@@ -55,6 +55,8 @@ func searched(ctx context.Context) string {
 	return Param(ctx, "q")
 }
 
-func zoneName(ctx context.Context) string {
-	return strings.ReplaceAll(ViewerOf(ctx).Zone.String(), "_", " ")
+// ZoneName is the viewer's time zone, for reading. Browsers report some zones under names that their cities have dropped.
+func ZoneName(ctx context.Context) string {
+	return strings.NewReplacer("_", " ", "Calcutta", "Kolkata", "Kiev", "Kyiv", "Katmandu", "Kathmandu", "Rangoon", "Yangon", "Saigon", "Ho Chi Minh").
+		Replace(ViewerOf(ctx).Zone.String())
 }

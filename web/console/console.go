@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -14,6 +15,8 @@ import (
 	"github.com/hookledger/hookledger/web/input"
 	"github.com/hookledger/hookledger/web/services"
 )
+
+const uploadPatience = 30 * time.Minute
 
 // Console holds what handlers work with.
 type Console struct {
@@ -90,6 +93,10 @@ func (s *Console) admit(c *request, route Route) error {
 	}
 	if route.Method != http.MethodPost {
 		return nil
+	}
+	if route.maxBody > input.MaxBody {
+		// The server's own deadline suits a webhook or a form. A writer that cannot move it has none.
+		_ = http.NewResponseController(c.Response()).SetReadDeadline(time.Now().Add(uploadPatience))
 	}
 	r.Body = http.MaxBytesReader(c.Response().Writer, r.Body, route.maxBody)
 	return input.CheckForm(r)
