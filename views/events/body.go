@@ -56,7 +56,7 @@ func (b Body) headerLines(mask bool) []string {
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(b.Header)) {
 		for _, value := range b.Header[name] {
-			if mask && provider.Masked(strings.ToLower(name[strings.LastIndex(name, "-")+1:])) {
+			if mask && provider.Masked(name) {
 				value = "(masked)"
 			}
 			lines = append(lines, name+": "+value)
