@@ -1,0 +1,148 @@
+package replay_test
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/hookledger/hookledger/cmd/hookledger/app/apptest"
+	"github.com/hookledger/hookledger/internal/pgtest"
+	"github.com/hookledger/hookledger/internal/replay"
+)
+
+const shopSource = "[sources.shop]\nprovider = \"shopify\"\nsecrets = [\"s3cret\"]"
+
+// wasUp records a stretch in which some process was running, in minutes ago.
+func (r *rig) wasUp(from, to int) {
+	r.Exec(`INSERT INTO hookledger.processes (name, up_since, seen_at, version, settings_hash)
+		VALUES (gen_random_uuid(), date_trunc('minute', now()) - make_interval(mins => $1), date_trunc('minute', now()) - make_interval(mins => $2), '', '')`, from, to)
+}
+
+// outage leaves 40 minutes without a process, which ended 20 minutes ago, and 22 events that only Stripe has.
+func (r *rig) outage() (missed []string) {
+	r.Exec(`UPDATE hookledger.sources SET added_at = now() - interval '1 day'`)
+	r.wasUp(20, -1)
+	r.wasUp(300, 60)
+	r.wasUp(200, 100) // A replica that stopped earlier.
+	bodies, ids := charges(250, ago(45*time.Minute))
+	r.stripe.Add(bodies...)
+	r.received(ago(2*time.Hour), true, bodies[22:]...)
+	return ids[:22]
+}
+
+func (r *rig) gaps() []replay.Gap {
+	r.check(r.Replays.FindGaps(r.t.Context()))
+	return must(r.Replays.Gaps(r.t.Context()))
+}
+
+func (r *rig) onlyGap() replay.Gap {
+	r.t.Helper()
+	gaps := r.gaps()
+	if len(gaps) != 1 {
+		r.t.Fatalf("the gaps are %+v, want one", gaps)
+	}
+	return gaps[0]
+}
+
+func TestDowntimeIsClearedOnlyByAPullThatCoversAllOfIt(t *testing.T) {
+	t.Parallel()
+	r := serveStripe(t, apptest.Settings{More: shopSource}, "reconcile = \"0s\"\ntypes = [\"charge.*\", \"invoice.*\"]")
+	missed := r.outage()
+	gap := r.onlyGap()
+	stripe, shop := gap.Sources[0], gap.Sources[1]
+	if gap.Kind != replay.Down || gap.To.Sub(gap.From).Round(5*time.Minute) != 40*time.Minute || shop.Verdict != replay.Uncheckable ||
+		stripe.Verdict != replay.NeedsReplay || stripe.KeptUntil.Sub(gap.From) != 30*24*time.Hour {
+		t.Fatalf("the gap is %+v", gap)
+	}
+
+	for name, change := range map[string]func(*replay.Request){
+		"a preview":          func(q *replay.Request) { q.DryRun = true },
+		"some of the types":  func(q *replay.Request) { q.Types = []string{"invoice.*"} },
+		"some of the window": func(q *replay.Request) { q.From = ago(30 * time.Minute) },
+	} {
+		request := stripe.Suggestion
+		change(&request)
+		if r.run(request); r.onlyGap().Over() {
+			t.Errorf("%s cleared the gap", name)
+		}
+	}
+	id := r.run(stripe.Suggestion).ID
+	r.expectCalls(missed...)
+	if after := r.onlyGap(); !after.Over() || after.ID != gap.ID || after.Sources[0].Recovered != 22 || after.Sources[0].ReplayID != id {
+		t.Errorf("after the pull: %+v", after)
+	}
+	r.check(r.Replays.DismissGap(t.Context(), gap.ID, operator, ""))
+	if gaps := r.gaps(); len(gaps) != 0 {
+		t.Errorf("a dismissed gap came back: %+v", gaps)
+	}
+}
+
+func TestReconcilingClearsDowntimeByItself(t *testing.T) {
+	t.Parallel()
+	r := serveStripe(t, apptest.Settings{}, everySecond)
+	r.awaitCompleteness("reconciling begins", func(c replay.Completeness) bool { return !c.To.IsZero() })
+	r.outage()
+	pgtest.Eventually(t, "reconciling is set back to before the outage", func() bool {
+		return apptest.Query[bool](r.Program, `WITH back AS (
+			UPDATE hookledger.reconciling SET complete_from = now() - interval '5 hours', complete_to = now() - interval '65 minutes'
+			WHERE next_at > now() + interval '200 milliseconds' AND NOT EXISTS (SELECT FROM hookledger.replays WHERE finished_at IS NULL) RETURNING 1)
+			SELECT count(*) = 1 FROM back`)
+	})
+	pgtest.Eventually(t, "the gap is over", func() bool { return r.onlyGap().Over() })
+	if source := r.onlyGap().Sources[0]; source.Verdict != replay.Whole || source.Recovered != 22 {
+		t.Errorf("the source stands at %+v", source)
+	}
+}
+
+func TestARunOfRefusedSignaturesIsAGapAndAStrayOneIsNot(t *testing.T) {
+	t.Parallel()
+	r := serveStripe(t, apptest.Settings{}, "")
+	refused := func(minutesAgo, count int) {
+		r.Exec(`INSERT INTO hookledger.traffic (minute, source, bad_signatures) VALUES (date_trunc('hour', now()) - make_interval(mins => $1), 'in', $2)`, minutesAgo, count)
+	}
+	refused(300, 1)
+	refused(50, 2)
+	refused(45, 7)
+	first := r.onlyGap()
+	refused(40, 1)
+	grown := r.onlyGap()
+	if grown.ID != first.ID || grown.Kind != replay.Refused || grown.Tally != 10 || grown.To.Sub(grown.From) != 11*time.Minute {
+		t.Fatalf("the gap was %+v and is %+v", first, grown)
+	}
+	if r.run(grown.Sources[0].Suggestion); !r.onlyGap().Over() {
+		t.Error("the suggested pull did not clear it")
+	}
+}
+
+func TestAFailingDestinationSuggestsALedgerReplay(t *testing.T) {
+	t.Parallel()
+	r := serve(t, apptest.Settings{Destination: "breaker = 3\nconcurrency = 1", Route: "retries = []"})
+	r.application.AnswerWith(http.StatusServiceUnavailable)
+	bodies, _ := charges(8, ago(time.Hour))
+	r.received(time.Time{}, false, bodies...)
+	pgtest.Eventually(t, "the breaker opens", func() bool { return len(r.gaps()) == 1 })
+	if gap := r.onlyGap(); gap.Kind != replay.Held || !gap.Ongoing || gap.Over() || must(r.Replays.LatestGap(t.Context(), replay.Held, "app")) != gap.ID {
+		t.Fatalf("the gap is %+v", gap)
+	}
+
+	r.application.AnswerWith(http.StatusOK)
+	r.AwaitIdle()
+	pgtest.Eventually(t, "the breaker closes", func() bool { return !r.onlyGap().Ongoing })
+	source := r.onlyGap().Sources[0]
+	if source.Verdict != replay.NeedsReplay || source.Failed != r.rows("queue") || source.Suggestion.Kind != replay.FromLedger {
+		t.Fatalf("with %d dead, the source stands at %+v", r.rows("queue"), source)
+	}
+	if r.run(source.Suggestion); r.rows("settled") != 8 || !r.onlyGap().Over() {
+		t.Errorf("after the replay %d are delivered, and the gap is %+v", r.rows("settled"), r.onlyGap())
+	}
+}
+
+func TestFailuresThatOpenNoBreakerAreAGapToo(t *testing.T) {
+	t.Parallel()
+	r := serve(t, apptest.Settings{})
+	r.Exec(`INSERT INTO hookledger.traffic (minute, source, failed, delivered) VALUES
+		(now() - interval '3 hours', 'in', 50, 900), (now() - interval '1 hour', 'in', 12, 0)`)
+	if gap := r.onlyGap(); gap.Kind != replay.Failing || gap.Tally != 12 || !gap.Over() {
+		t.Errorf("the gap is %+v", gap)
+	}
+}

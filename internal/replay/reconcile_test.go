@@ -1,0 +1,63 @@
+package replay_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hookledger/hookledger/cmd/hookledger/app/apptest"
+	"github.com/hookledger/hookledger/internal/demo/providerapi"
+	"github.com/hookledger/hookledger/internal/pgtest"
+	"github.com/hookledger/hookledger/internal/replay"
+)
+
+const everySecond = "reconcile = \"1s\"\ntypes = [\"charge.*\"]"
+
+func (r *rig) awaitCompleteness(what string, condition func(replay.Completeness) bool) (last replay.Completeness) {
+	r.t.Helper()
+	pgtest.Eventually(r.t, what, func() bool { last = must(r.Replays.Completeness(r.t.Context()))[0]; return condition(last) })
+	return last
+}
+
+func TestReconcilingFillsAHoleOnceAndNeverReachesBeforeItsStart(t *testing.T) {
+	t.Parallel()
+	r := serveStripe(t, apptest.Settings{}, everySecond)
+	r.Replica()
+	began := r.awaitCompleteness("the first run ends", func(c replay.Completeness) bool { return !c.To.IsZero() })
+	// Listed late: its time lies in a window that has been compared already.
+	r.stripe.Add(apptest.StripeEvent{ID: "evt_missed", Created: began.To.Unix() - 1}.Body(),
+		apptest.StripeEvent{ID: "evt_before", Created: began.From.Unix() - 1}.Body(),
+		apptest.StripeEvent{ID: "evt_unsubscribed", Type: "invoice.paid", Created: began.To.Unix() - 1}.Body())
+	r.application.Await(1)
+	found := time.Now()
+	complete := r.awaitCompleteness("later runs end", func(c replay.Completeness) bool { return c.To.After(found) })
+
+	r.expectCalls("evt_missed")
+	history, holes := must(r.Replays.History(t.Context(), 0, 10)), must(r.Replays.Holes(t.Context(), began.From))
+	if len(history) != 1 || len(holes) != 1 || holes[0].New != 1 {
+		t.Errorf("only the run that found something should be listed: %+v and %+v", history, holes)
+	}
+	if time.Since(complete.To) < time.Second {
+		t.Errorf("it is complete up to %v, which leaves a webhook no time to come", complete.To)
+	}
+	if tooClose := r.rows(`replays a, hookledger.replays b WHERE a.id < b.id AND b.created_at - a.created_at < interval '1 second'`); tooClose != 0 {
+		t.Errorf("%d runs began within an interval of another", tooClose)
+	}
+}
+
+func TestReconcilingThatFailsSaysSoAndThenCatchesUp(t *testing.T) {
+	t.Parallel()
+	r := serveStripe(t, apptest.Settings{}, everySecond)
+	r.awaitCompleteness("the first run ends", func(c replay.Completeness) bool { return !c.To.IsZero() })
+	r.stripe.SetFaults(func(int) providerapi.Fault { return providerapi.Unavailable })
+	missedAt := time.Now()
+	r.stripe.Add(apptest.StripeEvent{ID: "evt_missed", Created: missedAt.Unix()}.Body())
+
+	failing := r.awaitCompleteness("a run fails", func(c replay.Completeness) bool { return c.Failures > 0 })
+	if !strings.Contains(failing.Error, "502") || failing.To.After(missedAt) {
+		t.Errorf("while Stripe is down: %+v", failing)
+	}
+	r.stripe.SetFaults(nil)
+	r.awaitCompleteness("it recovers", func(c replay.Completeness) bool { return c.Failures == 0 && c.To.After(missedAt) })
+	r.application.Await(1)
+}
