@@ -1,0 +1,250 @@
+package ledger_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/db"
+	"github.com/hookledger/hookledger/internal/fault"
+	"github.com/hookledger/hookledger/internal/ledger"
+	"github.com/hookledger/hookledger/internal/pgtest"
+	"github.com/hookledger/hookledger/internal/provider"
+)
+
+func TestAnyMixOfCopiesInAnyOrderGivesOneEventPerKey(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(6) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			random, pool := rand.New(rand.NewPCG(seed, 1)), pgtest.Pool(t)
+			processes := []fixture{fixtureOn(t, pool, ""), fixtureOn(t, pool, ""), fixtureOn(t, pool, "")}
+			type key struct{ tenant, id string }
+			var (
+				mu       sync.Mutex
+				results  = map[key][]ledger.Claimed{}
+				senders  sync.WaitGroup
+				distinct = 1 + random.IntN(60)
+				total    int
+			)
+			for range 2 + random.IntN(24) {
+				f, inBulk := processes[random.IntN(len(processes))], random.IntN(4) == 0
+				arrivals := make([]ledger.Arrival, 1+random.IntN(30))
+				for i := range arrivals {
+					envelope := []string{"", " ", `"pending_webhooks":2,`, `"account":"acct_1",`}[random.IntN(4)]
+					arrivals[i] = f.arrival("in", charge(fmt.Sprint(random.IntN(distinct)), 100+random.IntN(8)/7, envelope))
+				}
+				total += len(arrivals)
+				senders.Go(func() {
+					for i, claimed := range f.claimEach(arrivals, inBulk) {
+						k := key{arrivals[i].Identity.Tenant, arrivals[i].Identity.EventID}
+						mu.Lock()
+						results[k] = append(results[k], claimed)
+						mu.Unlock()
+					}
+				})
+			}
+			senders.Wait()
+
+			f := processes[0]
+			for k, claims := range results {
+				event, err := f.Event(t.Context(), claims[0].ID)
+				accepted := slices.DeleteFunc(slices.Clone(claims), func(c ledger.Claimed) bool { return c.Verdict != ledger.Accepted })
+				oneID := !slices.ContainsFunc(claims, func(c ledger.Claimed) bool { return c.ID != event.ID })
+				if err != nil || len(accepted) != 1 || !oneID || (key{event.Tenant, event.EventID}) != k || int(event.Copies) != len(claims) {
+					t.Errorf("%v was answered %v, and has %d receipts (%v)", k, claims, event.Copies, err)
+				}
+			}
+			if events, queued, copies := f.count("events"), f.count("queue"), f.count("receipts"); events != len(results) || queued != events || events+copies != total {
+				t.Errorf("%d arrivals of %d keys left %d events, %d later receipts and %d deliveries", total, len(results), events, copies, queued)
+			}
+		})
+	}
+}
+
+func (f fixture) claimEach(arrivals []ledger.Arrival, inBulk bool) (all []ledger.Claimed) {
+	if inBulk {
+		all, err := f.ClaimAll(f.t.Context(), arrivals)
+		if err != nil {
+			f.t.Error(err)
+		}
+		return all
+	}
+	for _, arrival := range arrivals {
+		claimed, err := f.Claim(f.t.Context(), arrival)
+		if err != nil {
+			f.t.Error(err)
+		}
+		all = append(all, claimed)
+	}
+	return all
+}
+
+func TestAnEventThatTheDatabaseRefusesDoesNotFailItsNeighbours(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "")
+	f.exec("ALTER TABLE hookledger.events ADD CHECK (event_id <> '7')")
+	arrivals := make([]ledger.Arrival, 20)
+	for i := range arrivals {
+		arrivals[i] = f.arrival("in", charge(fmt.Sprint(i), 1, ""))
+	}
+	if _, err := f.ClaimAll(t.Context(), arrivals); !db.IsDataError(err) {
+		t.Errorf("the refusal was reported as %v", err)
+	}
+	if events, bodies := f.count("events"), f.count("bodies"); events != 19 || bodies != 19 {
+		t.Errorf("%d events and %d bodies of the 19 good ones are stored", events, bodies)
+	}
+}
+
+func TestCopiesAreToldApartBeforeAndAfterPruning(t *testing.T) {
+	t.Parallel()
+	for _, pruned := range []bool{false, true} {
+		f := newFixture(t, "")
+		first := charge("1", 100, `"pending_webhooks":1,`)
+		id := f.claim(f.arrival("in", first), ledger.Accepted)
+		if pruned {
+			f.exec("DELETE FROM hookledger.bodies")
+		}
+		f.claim(f.arrival("in", first), ledger.Duplicate)
+		f.claim(f.arrival("in", strings.Replace(first, `"amount":100`, `"amount": 100.0`, 1)), ledger.Duplicate)
+		f.claim(f.arrival("in", charge("1", 100, `"pending_webhooks":0,`)), ledger.Duplicate)
+		for range 2 {
+			f.claim(f.arrival("in", charge("1", 900, "")), ledger.Conflict)
+		}
+
+		receipts, err := f.Receipts(t.Context(), id)
+		var got []provider.Difference
+		for _, receipt := range receipts {
+			got = append(got, receipt.Difference)
+		}
+		if want := []provider.Difference{"first", "identical", "formatting", "volatile", "content", "content"}; err != nil || !slices.Equal(got, want) {
+			t.Fatalf("pruned %v: the receipts are %v (%v)", pruned, got, err)
+		}
+		if other, err := f.Body(t.Context(), id, receipts[4].BodySHA256); err != nil || string(other.Bytes) != charge("1", 900, "") {
+			t.Errorf("the conflicting body is %q (%v)", other.Bytes, err)
+		}
+		body, err := f.Body(t.Context(), id, nil)
+		if pruned != (fault.CodeOf(err) == fault.CodeGone) || (!pruned && string(body.Bytes) != first) {
+			t.Errorf("pruned %v: the first body is %q (%v)", pruned, body.Bytes, err)
+		}
+		if _, err := f.Body(t.Context(), id, []byte("no such hash")); fault.CodeOf(err) != fault.CodeNotFound {
+			t.Errorf("an unknown hash gave %v", err)
+		}
+		if conflicts, bodies, queued := f.count("conflicts"), f.count("bodies"), f.count("queue"); conflicts != 1 || queued != 1 || (!pruned && bodies != 4) {
+			t.Errorf("%d conflicts, %d bodies and %d deliveries", conflicts, bodies, queued)
+		}
+	}
+}
+
+func TestAFieldDeclaredVolatileLaterRaisesNoConflict(t *testing.T) {
+	t.Parallel()
+	before := newFixture(t, "")
+	before.claim(before.arrival("in", charge("1", 1, `"try":1,`)), ledger.Accepted)
+	after := fixtureOn(t, before.pool, `volatile = ["try"]`)
+	after.claim(after.arrival("in", charge("1", 1, `"try":2,`)), ledger.Duplicate)
+}
+
+func TestTheSameBytesAreANewEventOnlyAfterTheirWindow(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "")
+	age := func(by time.Duration) {
+		f.exec("UPDATE hookledger.events SET received_at = received_at - $1::interval", by)
+	}
+	for round := range 3 {
+		var accepted int
+		claims, err := f.ClaimAll(t.Context(), slices.Repeat([]ledger.Arrival{f.arrival("hashed", "ping")}, 3))
+		for _, claimed := range claims {
+			if claimed.Verdict == ledger.Accepted {
+				accepted++
+			}
+		}
+		if err != nil || accepted != 1 {
+			t.Fatalf("round %d: %v, %v", round, claims, err)
+		}
+		// Whatever edge of a ten-minute bucket lies in these nine minutes, the copy is a duplicate.
+		for range 9 {
+			age(time.Minute)
+			if id := f.claim(f.arrival("hashed", "ping"), ledger.Duplicate); id != claims[0].ID {
+				t.Fatalf("a copy went to event %d, not to the latest, %d", id, claims[0].ID)
+			}
+		}
+		age(61 * time.Second)
+	}
+}
+
+func TestTheModeAndTheRoutesDecideWhatIsQueued(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		source, eventType string
+		routing           ledger.Routing
+		queued            int
+	}{
+		{``, "charge.succeeded", ledger.Routed, 1},
+		{``, "invoice.paid", ledger.Unrouted, 0},
+		{`mode = "observe"`, "charge.succeeded", ledger.Routed, 2},
+		{`mode = "record"`, "charge.succeeded", ledger.Recorded, 0},
+	} {
+		f := newFixture(t, c.source)
+		arrival := f.arrival("in", strings.Replace(charge("1", 1, ""), "charge.succeeded", c.eventType, 1))
+		event, err := f.Event(t.Context(), f.claim(arrival, ledger.Accepted))
+		f.claim(arrival, ledger.Duplicate)
+		arrival.Origin = ledger.OriginPull
+		f.claim(arrival, ledger.Duplicate)
+		if queued := f.count("queue"); err != nil || event.Routing != c.routing || queued != c.queued || (event.Status == ledger.Settled) != (queued == 0) {
+			t.Errorf("%+v: %s and %s, with %d deliveries (%v)", c, event.Routing, event.Status, queued, err)
+		}
+	}
+}
+
+func TestChangingHowASourceIsKeyedNeedsRekey(t *testing.T) {
+	t.Parallel()
+	old := newFixture(t, "")
+	changed := fixtureOn(t, old.pool, `event_id = "body:data.object.id"`)
+	for _, f := range []fixture{old, changed, old} {
+		if err := f.AdoptKeyRules(t.Context(), f.settings, nil); err != nil {
+			t.Fatalf("a source without events may change freely: %v", err)
+		}
+	}
+	old.claim(old.arrival("in", charge("1", 1, "")), ledger.Accepted)
+	for _, rekey := range [][]string{nil, {"hashed"}} {
+		if err := changed.AdoptKeyRules(t.Context(), changed.settings, rekey); err == nil || !strings.Contains(err.Error(), "--rekey in") {
+			t.Errorf("with --rekey %v: %v", rekey, err)
+		}
+	}
+	for _, rekey := range [][]string{{"in"}, nil} {
+		if err := changed.AdoptKeyRules(t.Context(), changed.settings, rekey); err != nil {
+			t.Errorf("with --rekey %v: %v", rekey, err)
+		}
+	}
+}
+
+func TestRollupsAddUpOverProcessesAndSurviveAFailedFlush(t *testing.T) {
+	t.Parallel()
+	a := newFixture(t, "")
+	b := fixtureOn(t, a.pool, "")
+	a.claim(a.arrival("in", charge("1", 1, "")), ledger.Accepted)
+	b.claim(b.arrival("in", charge("1", 1, "")), ledger.Duplicate)
+	b.claim(b.arrival("in", charge("1", 2, "")), ledger.Conflict)
+	b.claim(b.arrival("in", `{"id":"2","type":"ping"}`), ledger.Accepted)
+	b.Refuse(ledger.Refusal{At: time.Now(), Source: "in", Status: 401, Reason: "wrong signature"})
+
+	a.exec("ALTER TABLE hookledger.traffic RENAME TO away")
+	if b.Flush(t.Context()) == nil {
+		t.Fatal("the flush did not fail")
+	}
+	a.exec("ALTER TABLE hookledger.away RENAME TO traffic")
+	for _, f := range []fixture{a, b, b} {
+		if err := f.Flush(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	buckets, err := a.Traffic(t.Context(), time.Now().Add(-time.Hour), time.Now().Add(time.Hour), 2*time.Hour)
+	want := ledger.Counts{Received: 2, Unrouted: 1, Duplicates: 1, Conflicts: 1, Refused: 1, BadSignatures: 1}
+	if err != nil || len(buckets) != 1 || buckets[0].Counts != want || a.count("refusals") != 1 {
+		t.Errorf("the rollups are %+v (%v), want %+v", buckets, err, want)
+	}
+}
