@@ -333,7 +333,7 @@ CREATE TABLE hookledger.processes (
 ) WITH (fillfactor = 70);
 
 -- Every unfinished delivery with the reason that it has not ended, and whether it is stuck: due without having moved for
--- five minutes, or under a lease that has lapsed.
+-- five minutes, as a call that hangs is too, or under a lease that has lapsed.
 CREATE VIEW hookledger.unfinished AS
 SELECT q.event_id, q.id, q.token, q.status, q.source, q.route, q.destination, q.done, q.skipped, q.queued_at, q.due_at,
        q.moved_at, q.replay_id, q.generation, q.attempt, q.failures, q.worker, q.cause, q.unreadable, q.entity_key,
@@ -354,7 +354,7 @@ SELECT q.event_id, q.id, q.token, q.status, q.source, q.route, q.destination, q.
            ELSE 'due'
        END)::text AS reason,
        (CASE q.status
-           WHEN 'processing' THEN q.lease_until < now()
+           WHEN 'processing' THEN q.lease_until < now() OR q.moved_at < (SELECT now() - interval '5 minutes')
            WHEN 'dead' THEN false
            ELSE greatest(q.due_at, q.moved_at) < (SELECT now() - interval '5 minutes')
        END)::boolean AS stuck

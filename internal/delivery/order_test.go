@@ -179,7 +179,7 @@ func TestAnUpdateWaitsForItsCreateButNotForEver(t *testing.T) {
 const mirror = `
 CREATE TABLE mirror (entity text PRIMARY KEY, state text);
 CREATE TABLE effect (event_id text);
-CREATE FUNCTION mirror(e jsonb) RETURNS void LANGUAGE plpgsql AS $$ BEGIN
+CREATE FUNCTION public.mirror(e jsonb) RETURNS void LANGUAGE plpgsql AS $$ BEGIN
   INSERT INTO effect VALUES (e->>'event_id');
   INSERT INTO mirror VALUES (e->>'entity', e->>'event_id') ON CONFLICT (entity) DO UPDATE SET state = excluded.state;
   IF (e->>'attempt')::int < 4 AND hashtext(concat(e->>'event_id', e->>'attempt')) % 3 = 0 THEN RAISE 'flaky'; END IF;

@@ -18,8 +18,8 @@ const creditStep = "[destinations.credit]\nfunction = \"public.give_credit\"\n"
 
 // createCredit makes a function that keeps its argument and then runs more PL/pgSQL.
 func createCredit(p *apptest.Program, then string) {
-	p.Exec(`CREATE TABLE credit (e jsonb); CREATE SEQUENCE calls;
-		CREATE FUNCTION give_credit(e jsonb) RETURNS void LANGUAGE plpgsql AS $$
+	p.Exec(`CREATE TABLE public.credit (e jsonb); CREATE SEQUENCE calls;
+		CREATE FUNCTION public.give_credit(e jsonb) RETURNS void LANGUAGE plpgsql AS $$
 		DECLARE call bigint := nextval('calls');
 		BEGIN INSERT INTO credit VALUES (e); ` + then + ` END $$`)
 }
