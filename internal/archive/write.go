@@ -22,10 +22,10 @@ func (a *Archive) Write(ctx context.Context, items []Item) ([]Place, error) {
 	hash := sha256.Sum256(content)
 	object := fmt.Sprintf("%s/%x.tar.zst", time.Now().UTC().Format("2006-01-02"), hash[:12])
 	if err := a.store.put(ctx, object, content); err != nil {
-		return nil, fmt.Errorf("write %s to the archive %s: %w", object, a, err)
+		return nil, fmt.Errorf("the archive %s cannot be written: %w", a, err)
 	}
 	if err := a.verify(ctx, object, content, items, places); err != nil {
-		return nil, fmt.Errorf("read %s back from the archive %s: %w", object, a, err)
+		return nil, fmt.Errorf("the archive %s did not give back what was written as %s: %w", a, object, err)
 	}
 	for i := range places {
 		places[i].Object = object
