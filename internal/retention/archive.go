@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"time"
 
 	"github.com/hookledger/hookledger/internal/archive"
 	"github.com/hookledger/hookledger/internal/db"
@@ -47,7 +48,9 @@ func (p *prune) writeObject(ctx context.Context, wanted db.BodiesToArchiveParams
 		}
 		items[i] = archive.Item{Headers: row.Headers, Body: row.Body}
 	}
+	began := time.Now()
 	written, err := p.archive.Write(ctx, items)
+	p.inArchive += time.Since(began)
 	if err != nil {
 		return err
 	}

@@ -17,8 +17,8 @@ const (
 	// and the receiver's commits queue behind that write, so a batch is kept to about a megabyte of ordinary bodies.
 	batchEvents = 500
 	batchBytes  = 4 << 20
-	// restFactor is how many times as long as a batch took the prune then rests. A busy database makes batches slower,
-	// so pruning backs off by itself.
+	// restFactor is how many times as long as a batch used the database the prune then rests. A busy database makes
+	// batches slower, so pruning backs off by itself.
 	restFactor  = 4
 	longestRest = 5 * time.Second
 	// indexPatience is how long a prune by hand waits for the newest events to be indexed, rather than spare them.
@@ -55,6 +55,8 @@ type prune struct {
 	archive  *archive.Archive
 	disputes disputedEvents
 	total    int64
+	// inArchive is the part of a batch's time that the archive took. It is no load on the database, so it counts once.
+	inArchive time.Duration
 	// gone holds the months that a dry run has counted as dropped.
 	gone   []month
 	report Report
@@ -133,6 +135,7 @@ func (p *prune) horizon() time.Time {
 func (p *prune) inBatches(ctx context.Context, batch func() (more bool, err error)) error {
 	for {
 		began := time.Now()
+		p.inArchive = 0
 		more, err := batch()
 		p.tell()
 		if err != nil || !more {
@@ -140,7 +143,7 @@ func (p *prune) inBatches(ctx context.Context, batch func() (more bool, err erro
 		}
 		rest := time.Since(began)
 		if !p.request.DryRun {
-			rest *= restFactor
+			rest += (restFactor - 1) * (rest - p.inArchive)
 		}
 		if err := sleep(ctx, min(rest, longestRest)); err != nil {
 			return err
