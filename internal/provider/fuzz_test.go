@@ -1,6 +1,7 @@
 package provider_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -85,6 +86,24 @@ func FuzzEveryBodyIsIdentifiedComparedAndShown(f *testing.F) {
 			if !utf8.ValidString(text) || strings.Contains(text, "\x00") {
 				t.Fatalf("%q cannot be stored", text)
 			}
+		}
+	})
+}
+
+func FuzzJSONIsWhatEncodingJSONAccepts(f *testing.F) {
+	for _, text := range []string{
+		``, ` `, `0`, `-0.0e+0`, `01`, `-`, `1.`, `.5`, `1e`, `1e+`, `+1`, `1 1`, `nul`, `nullx`, `truefalse`, `[1,]`, `[,1]`, `[1 2]`, `[}`, `[[]`, `[]]`,
+		`{"a":1,}`, `{"a" 1}`, `{"a":}`, `{a:1}`, `{1:1}`, `{"a":1]`, `{"a":{},"b":[ ]}`, "[]\x00", "\v1", `"`, `"\`, `"\"`, `"\x"`, `"\u12"`, `"\u+123"`, `"\u1_23"`,
+		"\"0123456789\tabcdef\"", "\"0123456\xa2\xdc\x80\xff\x7f !#[]\"", `"0123456\"89\\","\u00e9\/"`, `["0123456\"89\\","\u00e9\/"]`,
+	} {
+		f.Add([]byte(text))
+	}
+	f.Fuzz(func(t *testing.T, body []byte) {
+		if bytes.HasPrefix(body, []byte("\xef\xbb\xbf")) || bytes.HasPrefix(body, []byte("payload=")) || len(body) > 400 {
+			t.Skip("a byte order mark, a form and deep nesting are meant to differ")
+		}
+		if _, ok := provider.Payload(nil, body); ok != json.Valid(body) {
+			t.Fatalf("%q is JSON: %t", body, ok)
 		}
 	})
 }
