@@ -1,5 +1,9 @@
 package api
 
+import "github.com/hookledger/hookledger/internal/staff"
+
 func alertRoutes() []Route {
-	return []Route{}
+	return []Route{
+		get("/alerts", staff.Support, (*API).listAlerts),
+	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/hookledger/hookledger/internal/alert"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/delivery"
 	"github.com/hookledger/hookledger/internal/ledger"
@@ -26,4 +27,5 @@ type Set struct {
 	Payments   *payments.Service
 	Replays    *replay.Service
 	Retention  *retention.Service
+	Alerts     *alert.Service
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/hookledger/hookledger/internal/alert"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/db"
 	"github.com/hookledger/hookledger/internal/delivery"
@@ -49,6 +50,9 @@ func Open(ctx context.Context, databaseURL string, settings *config.Settings, lo
 	s.Payments = payments.New(s.Pool, s.Settings, s.Ledger, log)
 	s.Replays = replay.New(s.Pool, s.Settings, s.Ledger, s.Deliveries, log)
 	s.Retention = retention.New(s.Pool, s.Settings, s.Ledger, log)
+	s.Alerts = alert.New(alert.Options{
+		Pool: s.Pool, WatchPool: s.workerPool, Settings: s.Settings, Ledger: s.Ledger, Deliveries: s.Deliveries, Replays: s.Replays, Log: log,
+	})
 	return s, nil
 }
 

@@ -11,9 +11,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/alert"
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/delivery"
 	"github.com/hookledger/hookledger/web"
+	"github.com/hookledger/hookledger/web/metrics"
 	"github.com/hookledger/hookledger/web/receiver"
 )
 
@@ -60,7 +62,8 @@ func Start(ctx context.Context, options Options) (_ *App, err error) {
 		Name: name, Pool: a.workerPool, Ledger: a.Ledger, Settings: a.Settings, Log: a.Log, Drain: options.Drain,
 	})
 	receive := receiver.New(a.Settings, a.Ledger, delivery.New(a.receiverPool, a.Settings, a.Ledger), a.Log)
-	handlers, err := web.New(ctx, a.Set, web.Options{Receiver: receive.Receive, Ready: a.ready})
+	measured := metrics.New(a.Set, Version())
+	handlers, err := web.New(ctx, a.Set, web.Options{Receiver: measured.Time(receive.Receive), Metrics: measured, Ready: a.ready})
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +86,9 @@ func (a *App) startWork(ctx context.Context, name string) (stop func()) {
 	}
 	// These two outlast the rest: a worker that is draining is not gone, and what it delivers is counted.
 	stopRecords := start(a.Ledger.Run, func(ctx context.Context) { a.Ledger.Heartbeat(ctx, name, Version()) })
-	stopRest := start(a.workers.Run, a.Payments.Run, a.Replays.Run, a.Retention.Run)
+	stopRest := start(a.workers.Run, a.Payments.Run, a.Replays.Run, a.Retention.Run, func(ctx context.Context) {
+		a.Alerts.Run(ctx, alert.Process{Name: name, ConsoleURL: a.ConsoleURL(), Ready: a.ready})
+	})
 	return func() { stopRest(); stopRecords() }
 }
 

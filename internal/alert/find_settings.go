@@ -1,0 +1,34 @@
+package alert
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hookledger/hookledger/internal/ledger"
+)
+
+func (r *runner) findDisagreement(ctx context.Context, at scene) ([]cause, error) {
+	processes, err := r.Ledger.Processes(ctx, at.now.Add(-ledger.HeartbeatPatience))
+	byHash := map[string][]string{}
+	for _, p := range processes {
+		if p.Alive {
+			byHash[p.SettingsHash] = append(byHash[p.SettingsHash], p.Name)
+		}
+	}
+	if len(byHash) < 2 {
+		return nil, err
+	}
+	var camps []string
+	for _, hash := range slices.Sorted(maps.Keys(byHash)) {
+		camps = append(camps, fmt.Sprintf("%.8s on %s", hash, strings.Join(byHash[hash], ", ")))
+	}
+	return []cause{{
+		text: "Processes go on running with different settings, so what happens to an event depends on which one gets it: " +
+			strings.Join(camps, "; ") + ".",
+		allClear: "Every process has the same settings again.",
+		path:     "/",
+	}}, nil
+}

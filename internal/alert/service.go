@@ -1,0 +1,91 @@
+package alert
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/delivery"
+	"github.com/hookledger/hookledger/internal/ledger"
+	"github.com/hookledger/hookledger/internal/replay"
+)
+
+// An alert must go out within 20 s, even if the watcher has just been killed: watchLease, a turn of each loop, and the
+// checks themselves all fit in that.
+const (
+	watchEvery   = 2 * time.Second
+	watchLease   = 8 * time.Second
+	checkEvery   = 2 * time.Second
+	sendEvery    = time.Second
+	queryTimeout = 3 * time.Second
+)
+
+// Options are what a Service works with.
+type Options struct {
+	Pool *pgxpool.Pool
+	// WatchPool is one that the console cannot use up, so that a busy console is not taken for an absent database.
+	WatchPool  *pgxpool.Pool
+	Settings   *config.Live
+	Ledger     *ledger.Ledger
+	Deliveries *delivery.Desk
+	Replays    *replay.Service
+	Log        *slog.Logger
+}
+
+// A Service is safe for concurrent use, and any number of processes may share its database.
+type Service struct{ Options }
+
+// New touches no database.
+func New(options Options) *Service { return &Service{options} }
+
+// A Process is the serving process in which alerts are run.
+type Process struct {
+	Name string
+	// ConsoleURL is what links begin with when base_url is not set.
+	ConsoleURL string
+	// Ready returns nil while the process can do its work.
+	Ready func(context.Context) error
+}
+
+// A runner is one process's part in alerting. Each of its loops has its own fields, but for watching.
+type runner struct {
+	*Service
+	Process
+	// watching is whether this process was the watcher when the database last answered.
+	watching atomic.Bool
+	outage   outage
+	lulls    map[string]lulls
+	beatAt   time.Time
+}
+
+// Run checks, sends and calls the heartbeat URL until ctx ends.
+func (s *Service) Run(ctx context.Context, process Process) {
+	r := &runner{Service: s, Process: process, lulls: map[string]lulls{}}
+	var loops sync.WaitGroup
+	loops.Go(func() { r.every(ctx, watchEvery, "keeping watch", r.keepWatch) })
+	loops.Go(func() { r.every(ctx, checkEvery, "looking for causes", r.check) })
+	loops.Go(func() { r.every(ctx, sendEvery, "sending", r.send) })
+	loops.Go(func() { r.every(ctx, watchEvery, "calling heartbeat_url", r.beat) })
+	loops.Wait()
+	r.leaveWatch(ctx)
+}
+
+// every logs only the first of a run of failures, since whatever is away fails every pass.
+func (r *runner) every(ctx context.Context, pause time.Duration, doing string, pass func(context.Context) error) {
+	for failing := false; ctx.Err() == nil; {
+		err := pass(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			r.Log.Warn("alerting will try again", "doing", doing, "error", err)
+		}
+		failing = err != nil
+		select {
+		case <-ctx.Done():
+		case <-time.After(pause):
+		}
+	}
+}

@@ -1,0 +1,96 @@
+package alert
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/db"
+)
+
+const (
+	// outagePatience passes over a restart of the database, which senders' retries bridge.
+	outagePatience = 6 * time.Second
+	// Without the database, processes cannot agree on who tells, so the last watcher does. The others tell only much
+	// later, in case the watcher went down with the database or they alone are cut off.
+	bystanderPatience = 5 * time.Minute
+)
+
+// An outage is what a process remembers while it cannot write to the database.
+type outage struct {
+	// since is zero while the database answers.
+	since  time.Time
+	raised bool
+	// unsent holds messages that the alert URL has not taken yet, oldest first.
+	unsent []message
+}
+
+// keepWatch takes or renews the lease under which one process runs the checks. Being a write, it is also the test of
+// the database: it fails on one that is away, hangs or has become read-only.
+func (r *runner) keepWatch(ctx context.Context) error {
+	began := time.Now()
+	queryCtx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	taken, err := db.New(r.WatchPool).KeepWatch(queryCtx, db.KeepWatchParams{Watcher: r.Name, Lease: watchLease})
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err == nil:
+		r.watching.Store(taken > 0)
+		r.databaseAnswered()
+	default:
+		r.databaseFailed(began)
+	}
+	return errors.Join(err, r.sendFromMemory(ctx))
+}
+
+func (r *runner) databaseFailed(at time.Time) {
+	o := &r.outage
+	if o.since.IsZero() {
+		o.since = at
+	}
+	patience := bystanderPatience
+	if r.watching.Load() {
+		patience = outagePatience
+	}
+	if o.raised || time.Since(o.since) < patience {
+		return
+	}
+	o.raised = true
+	o.unsent = append(o.unsent, r.message(raised, Database, "", "/", o.since,
+		fmt.Sprintf("Process %s has not been able to write to the database since %s. It answers webhooks with 503 and delivers nothing.", r.Name, clock(o.since))))
+}
+
+func (r *runner) databaseAnswered() {
+	o := &r.outage
+	if o.raised {
+		o.unsent = append(o.unsent, r.message(cleared, Database, "", "/", o.since,
+			fmt.Sprintf("The database is back after %s. The dashboard shows whether anything was missed.", span(time.Since(o.since)))))
+	}
+	o.since, o.raised = time.Time{}, false
+}
+
+func (r *runner) sendFromMemory(ctx context.Context) error {
+	const kept = 20
+	o, address := &r.outage, r.Settings.Load().Alerts.URL
+	if address == "" {
+		o.unsent = nil
+	}
+	if len(o.unsent) > kept { // Dropping two keeps alerts and all-clears in turn.
+		o.unsent = o.unsent[2:]
+	}
+	for ; len(o.unsent) > 0; o.unsent = o.unsent[1:] {
+		if err := post(ctx, address, o.unsent[0]); err != nil {
+			return fmt.Errorf("the alert URL: %w", err)
+		}
+	}
+	return nil
+}
+
+// leaveWatch lets another process take over at once.
+func (r *runner) leaveWatch(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	_ = db.New(r.WatchPool).LeaveWatch(ctx, r.Name) // Failing that, the lease lapses.
+}
