@@ -1,0 +1,25 @@
+-- name: SurveyUnfinished :many
+-- One pass over the queue, fine enough for every page to sum it up in its own way.
+SELECT w.source, w.route, w.destination, w.status, w.reason,
+       (CASE WHEN w.status = 'processing' THEN w.worker ELSE '' END)::text AS worker,
+       count(*) AS deliveries, count(*) FILTER (WHERE w.stuck) AS stuck, min(w.queued_at)::timestamptz AS oldest,
+       now()::timestamptz AS now
+FROM hookledger.unfinished w
+GROUP BY 1, 2, 3, 4, 5, 6;
+
+-- name: SurveyFailures :many
+-- The largest groups that pass a filter. Each row also carries the totals from before the limit.
+SELECT source, destination, cause, unreadable, count(*) FILTER (WHERE status = 'failed') AS failed,
+       count(*) FILTER (WHERE status = 'dead') AS dead, min(queued_at)::timestamptz AS oldest, max(moved_at)::timestamptz AS latest,
+       count(*) OVER () AS causes, (sum(count(*)) OVER ())::bigint AS deliveries,
+       (sum(count(*) FILTER (WHERE NOT unreadable)) OVER ())::bigint AS retriable
+FROM hookledger.queue
+WHERE status IN ('failed', 'dead') AND status = ANY(@statuses::text[])
+  AND (@source::text = '' OR source = @source)
+  AND (@route::text = '' OR route = @route)
+  AND (@destination::text = '' OR destination = @destination)
+  AND (@cause::text = '' OR cause = @cause)
+  AND (@replay_id::bigint = 0 OR replay_id = @replay_id)
+GROUP BY source, destination, cause, unreadable
+ORDER BY count(*) DESC, cause, source, destination
+LIMIT @row_limit;

@@ -1,0 +1,76 @@
+package copies
+
+import (
+	"fmt"
+
+	"github.com/hookledger/hookledger/internal/ledger"
+	"github.com/hookledger/hookledger/internal/provider"
+	"github.com/hookledger/hookledger/views/ui"
+)
+
+func (c Compared) subject() string {
+	if c.A.Event.ID == c.B.Event.ID {
+		return "Two copies of one event."
+	}
+	return "Two events, each with its own row in the ledger and its own deliveries."
+}
+
+func (c Compared) verdict() (tone ui.Tone, title, text string) {
+	switch c.Difference {
+	case provider.Identical:
+		return ui.Good, "The bytes are identical", "Both have the same SHA-256."
+	case provider.Formatting:
+		return ui.Good, "Only the formatting differs", "The hashes differ, but every value is the same: the difference is in spacing, escapes or the order of keys."
+	case provider.Volatile:
+		return ui.Good, "Only volatile fields differ", "These fields change between honest copies, so the two mean the same."
+	case provider.Content:
+		if c.A.Event.ID != c.B.Event.ID {
+			return ui.Info, "The content differs", "These two do not say the same thing."
+		}
+		return ui.Warn, "The content differs", "One id came with two different contents. The first copy stands, unless somebody accepts another."
+	default:
+		return ui.Neutral, "The bytes differ", "The hashes differ, and too little is kept to say how."
+	}
+}
+
+func (c Compared) afterPruning() string {
+	switch {
+	case c.A.Body != nil && c.B.Body != nil || c.Difference == provider.Identical:
+		return ""
+	case c.A.Body == nil && c.B.Body == nil:
+		return "Both bodies were pruned, so the changed fields cannot be listed."
+	}
+	return "One body was pruned, so the changed fields cannot be listed."
+}
+
+// with is this comparison with another copy on one side.
+func (c Compared) with(index int, other ledger.Copy) string {
+	refs := [2]string{c.A.Ref(), c.B.Ref()}
+	refs[index] = other.Ref()
+	return comparePath(refs[0], refs[1])
+}
+
+func copyTitle(c ledger.Copy) string {
+	switch c.Difference {
+	case provider.First:
+		return "First copy"
+	case provider.Content:
+		return "Conflicting copy"
+	default:
+		return "Later copy"
+	}
+}
+
+func arrival(c ledger.Copy) string {
+	if c.Receipts == 1 {
+		return "by " + string(c.Origin)
+	}
+	return fmt.Sprintf("by %s, and %s since", c.Origin, ui.Plural(c.Receipts-1, "more time", "more times"))
+}
+
+func changesNote(all []provider.Change) string {
+	if len(all) == provider.MaxChanges {
+		return "The list stops here: more may differ."
+	}
+	return "Numbers are exact, and secrets are masked."
+}

@@ -1,0 +1,57 @@
+package console
+
+import (
+	"slices"
+
+	"github.com/hookledger/hookledger/views/deliveries"
+	"github.com/hookledger/hookledger/views/ui"
+)
+
+func (s *Console) listDestinations(c *request) error {
+	healths, err := s.Deliveries.Destinations(c.ctx())
+	if err != nil {
+		return err
+	}
+	backlogs, err := s.Deliveries.Backlogs(c.ctx())
+	if err != nil {
+		return err
+	}
+	all := make([]deliveries.Destination, len(healths))
+	for i, health := range healths {
+		all[i] = deliveries.Destination{Health: health, Backlog: backlogs.ByDestination[health.Name]}
+		for name, route := range s.Settings.Load().Routes {
+			if slices.Contains(route.Steps, health.Name) {
+				all[i].Routes = append(all[i].Routes, name)
+			}
+		}
+		slices.Sort(all[i].Routes)
+	}
+	return c.render(deliveries.DestinationsPage(all))
+}
+
+func (s *Console) pauseDestination(c *request) error {
+	reason, err := c.reason()
+	if err != nil {
+		return err
+	}
+	if err := s.Deliveries.Pause(c.ctx(), c.Param("name"), c.actor(), reason); err != nil {
+		return err
+	}
+	return c.done(c.back("/destinations"), "Paused %s.", c.Param("name"))
+}
+
+func (s *Console) resumeDestination(c *request) error {
+	if err := s.Deliveries.Resume(c.ctx(), c.Param("name"), c.actor(), c.text("reason")); err != nil {
+		return err
+	}
+	return c.done(c.back("/destinations"), "Resumed %s.", c.Param("name"))
+}
+
+func (s *Console) sendWaiting(c *request) error {
+	retried, err := s.Deliveries.SendWaiting(c.ctx(), c.Param("name"), c.actor(), c.text("reason"))
+	if err != nil {
+		return err
+	}
+	return c.done(c.back("/destinations"), "Sending everything that waits for %s, with %s.",
+		c.Param("name"), ui.Plural(retried, "failed or dead delivery", "failed or dead deliveries"))
+}
