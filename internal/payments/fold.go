@@ -199,6 +199,6 @@ func (f *folder) finish() []*Payment {
 func sortEvents(events []*Event) {
 	slices.SortFunc(events, func(a, b *Event) int {
 		return cmp.Or(a.HappenedAt().Compare(b.HappenedAt()), cmp.Compare(stage(a.Fact.State), stage(b.Fact.State)),
-			cmp.Compare(a.EventID, b.EventID))
+			cmp.Compare(a.Type, b.Type), cmp.Compare(a.EventID, b.EventID))
 	})
 }

@@ -122,6 +122,9 @@ func timeLeft(ctx context.Context, due time.Time) string {
 	if left < 0 {
 		return "Overdue by " + ui.Duration(left)
 	}
+	if left > time.Hour {
+		left = left.Truncate(time.Hour)
+	}
 	return ui.Duration(left) + " left"
 }
 

@@ -1,0 +1,95 @@
+package support_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/hookledger/hookledger/cmd/hookledger/app/apptest"
+	"github.com/hookledger/hookledger/internal/browsertest"
+	"github.com/hookledger/hookledger/internal/demo"
+	"github.com/hookledger/hookledger/internal/pgtest"
+	"github.com/hookledger/hookledger/internal/staff"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+// search uses the box that is on every page.
+func search(b *browsertest.Browser, text string) {
+	b.ClickOn("#site-search")
+	b.Type(text + "\r")
+}
+
+func TestSupportAnswersIWasChargedTwiceOnTheDemo(t *testing.T) {
+	t.Parallel()
+	b := browsertest.Open(t)
+	d := apptest.StartDemo(t)
+	history := apptest.Query[int64](d.Program, "SELECT max(id) FROM hookledger.events")
+	pgtest.Eventually(t, "the demo's history is searchable", func() bool {
+		return apptest.Query[bool](d.Program, "SELECT NOT EXISTS (SELECT FROM hookledger.index_queue WHERE $1 >= ANY (event_ids))", history)
+	})
+	b.Visit(d.SignInURL(staff.Support))
+	b.Click("Disputes")
+	b.WaitText(demo.Disputed)
+	b.WaitText(demo.PossibleDoubleCharge)
+	b.Inspect("disputes")
+
+	search(b, "4242 30.00")
+	b.WaitText("Results for")
+	b.Inspect("search")
+	b.Click(demo.PossibleDoubleCharge)
+	b.WaitText("30.00 USD was charged twice within 41 seconds.")
+	b.WaitText("If only one purchase was meant, 30.00 USD is owed.")
+	b.ClickOn(".payment > summary")
+	b.WaitText("charge.succeeded")
+	if lines := browsertest.Eval[int](b, `document.querySelectorAll(".payment").length`); lines != 3 {
+		t.Errorf("%d lines for three payments", lines)
+	}
+	reply := browsertest.Eval[string](b, `document.querySelector(".card-actions [data-copy]").dataset.copy`)
+	if !strings.Contains(reply, "two payments of 30.00 USD") || strings.Contains(b.Text(), "{") {
+		t.Errorf("the reply is %q, on the page\n%s", reply, b.Text())
+	}
+	b.Fill("New note", "She rang. Refunded the second payment at Stripe.")
+	b.Click("Add note")
+	b.WaitText("Note added.")
+	b.WaitText("Refunded the second payment")
+	b.ClickOn(".payment > summary")
+	b.Inspect("customer")
+
+	b.Click("Evidence pack")
+	b.WaitText("It is not the provider's record")
+	if strings.Contains(b.Text(), "She rang") {
+		t.Error("a note is in the evidence pack")
+	}
+	b.Inspect("evidence")
+
+	b.Click("Disputes")
+	b.WaitText(demo.Disputed)
+	if strings.Contains(b.Text(), demo.PossibleDoubleCharge) {
+		t.Error("a double charge with a note is still listed as unreported")
+	}
+
+	for _, c := range []struct{ email, says, name string }{
+		{demo.DoubleChargeRefunded, "one payment has been refunded in full", "refunded"},
+		{demo.SeparatePurchases, "for different orders", "separate"},
+		{demo.FailedThenPaid, "beside one failed try", "failed"},
+		{demo.NotifiedTwice, "Our side acted on it once", "notified"},
+		{demo.ChargedOnce, "129.00 USD was charged once.", "once"},
+		{demo.NotEnoughData, "No payment is known", "unknown"},
+		{demo.Disputed, "A dispute over 129.00 USD is open", "disputed"},
+	} {
+		search(b, strings.ToUpper(c.email))
+		b.WaitText("Results for")
+		b.Click(c.email)
+		b.WaitText(c.says)
+		b.Inspect("customer-" + c.name)
+	}
+
+	search(b, "data.object.status=failed")
+	b.WaitText("charge.failed")
+	b.Inspect("payload-search")
+	b.Click("Disputes")
+	b.WaitText("Open disputes")
+	search(b, "nobody@example.com")
+	b.WaitText("What can be searched")
+	b.Inspect("search-empty")
+}
