@@ -76,9 +76,9 @@ func (s *Service) makeMonth(ctx context.Context, m month) error {
 	return err
 }
 
-// timedOut is true of a statement that reached lock_timeout or statement_timeout.
+// timedOut is true of a statement that reached one of its transaction's time limits.
 func timedOut(err error) bool {
-	const lockNotAvailable, queryCanceled = "55P03", "57014"
+	const lockNotAvailable, queryCanceled, idleTooLong = "55P03", "57014", "25P03"
 	refusal, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && (refusal.Code == lockNotAvailable || refusal.Code == queryCanceled)
+	return ok && (refusal.Code == lockNotAvailable || refusal.Code == queryCanceled || refusal.Code == idleTooLong)
 }
