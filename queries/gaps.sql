@@ -9,13 +9,16 @@ WHERE up_since > @since AND up_since - covered_to >= @shortest::interval;
 SELECT o.destination, o.began_at, o.ended_at, o.cause, false AS ongoing FROM hookledger.outages o WHERE o.ended_at > @since
 UNION ALL
 SELECT d.name, coalesce(d.failing_since, d.opened_at), now(), d.cause, true FROM hookledger.destinations d WHERE d.opened_at IS NOT NULL
-ORDER BY 2;
+ORDER BY 1, 2;
 
 -- name: FindTroubledMinutes :many
-SELECT source, minute, bad_signatures, (CASE WHEN delivered = 0 THEN failed ELSE 0 END)::bigint AS failed
-FROM hookledger.traffic
-WHERE minute > @since AND source <> '' AND (bad_signatures > 0 OR (failed > 0 AND delivered = 0))
-ORDER BY source, minute;
+SELECT t.source, t.minute, t.bad_signatures, (CASE WHEN t.delivered = 0 THEN t.failed ELSE 0 END)::bigint AS failed,
+    coalesce(latest.refused_at, t.minute + interval '1 minute')::timestamptz AS refused_until
+FROM hookledger.traffic t
+LEFT JOIN (SELECT r.source, max(r.refused_at) AS refused_at FROM hookledger.refusals r WHERE r.status = 401 GROUP BY r.source) latest
+    ON latest.source = t.source AND date_trunc('minute', latest.refused_at) = t.minute
+WHERE t.minute > @since AND t.source <> '' AND (t.bad_signatures > 0 OR (t.failed > 0 AND t.delivered = 0))
+ORDER BY t.source, t.minute;
 
 -- name: ListGapsEndingAfter :many
 SELECT * FROM hookledger.gaps WHERE ended_at > @since OR ongoing ORDER BY began_at;
@@ -28,7 +31,7 @@ ON CONFLICT DO NOTHING;
 -- name: ExtendGap :exec
 -- A gap that grows is open again, unless somebody has dismissed it.
 UPDATE hookledger.gaps
-SET cleared_at = CASE WHEN @ended_at::timestamptz > ended_at THEN NULL ELSE cleared_at END,
+SET cleared_at = CASE WHEN @ended_at::timestamptz > ended_at OR @ongoing THEN NULL ELSE cleared_at END,
     ended_at = greatest(ended_at, @ended_at::timestamptz), ongoing = @ongoing, tally = greatest(tally, @tally::bigint), cause = @cause
 WHERE id = @id;
 

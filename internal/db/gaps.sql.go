@@ -98,7 +98,7 @@ func (q *Queries) DismissGap(ctx context.Context, id int64) (int64, error) {
 
 const extendGap = `-- name: ExtendGap :exec
 UPDATE hookledger.gaps
-SET cleared_at = CASE WHEN $1::timestamptz > ended_at THEN NULL ELSE cleared_at END,
+SET cleared_at = CASE WHEN $1::timestamptz > ended_at OR $2 THEN NULL ELSE cleared_at END,
     ended_at = greatest(ended_at, $1::timestamptz), ongoing = $2, tally = greatest(tally, $3::bigint), cause = $4
 WHERE id = $5
 `
@@ -165,7 +165,7 @@ const findHeldStretches = `-- name: FindHeldStretches :many
 SELECT o.destination, o.began_at, o.ended_at, o.cause, false AS ongoing FROM hookledger.outages o WHERE o.ended_at > $1
 UNION ALL
 SELECT d.name, coalesce(d.failing_since, d.opened_at), now(), d.cause, true FROM hookledger.destinations d WHERE d.opened_at IS NOT NULL
-ORDER BY 2
+ORDER BY 1, 2
 `
 
 type FindHeldStretchesRow struct {
@@ -203,10 +203,13 @@ func (q *Queries) FindHeldStretches(ctx context.Context, since time.Time) ([]Fin
 }
 
 const findTroubledMinutes = `-- name: FindTroubledMinutes :many
-SELECT source, minute, bad_signatures, (CASE WHEN delivered = 0 THEN failed ELSE 0 END)::bigint AS failed
-FROM hookledger.traffic
-WHERE minute > $1 AND source <> '' AND (bad_signatures > 0 OR (failed > 0 AND delivered = 0))
-ORDER BY source, minute
+SELECT t.source, t.minute, t.bad_signatures, (CASE WHEN t.delivered = 0 THEN t.failed ELSE 0 END)::bigint AS failed,
+    coalesce(latest.refused_at, t.minute + interval '1 minute')::timestamptz AS refused_until
+FROM hookledger.traffic t
+LEFT JOIN (SELECT r.source, max(r.refused_at) AS refused_at FROM hookledger.refusals r WHERE r.status = 401 GROUP BY r.source) latest
+    ON latest.source = t.source AND date_trunc('minute', latest.refused_at) = t.minute
+WHERE t.minute > $1 AND t.source <> '' AND (t.bad_signatures > 0 OR (t.failed > 0 AND t.delivered = 0))
+ORDER BY t.source, t.minute
 `
 
 type FindTroubledMinutesRow struct {
@@ -214,6 +217,7 @@ type FindTroubledMinutesRow struct {
 	Minute        time.Time
 	BadSignatures int64
 	Failed        int64
+	RefusedUntil  time.Time
 }
 
 func (q *Queries) FindTroubledMinutes(ctx context.Context, since time.Time) ([]FindTroubledMinutesRow, error) {
@@ -230,6 +234,7 @@ func (q *Queries) FindTroubledMinutes(ctx context.Context, since time.Time) ([]F
 			&i.Minute,
 			&i.BadSignatures,
 			&i.Failed,
+			&i.RefusedUntil,
 		); err != nil {
 			return nil, err
 		}

@@ -26,7 +26,7 @@ func (s *Service) assess(ctx context.Context, r db.HookledgerGap) (gap Gap, err 
 	}
 	if gap.Hole() {
 		gap.Sources, err = s.assessHole(ctx, gap)
-	} else {
+	} else if r.ClearedAt == nil {
 		gap.Sources, err = s.assessBacklog(ctx, gap)
 	}
 	if err != nil {
@@ -88,12 +88,8 @@ func judgeHole(gap Gap, source *config.Source, complete Completeness, pulls []db
 	late := false
 	for _, pull := range slices.Backward(pulls) {
 		line.Recovered, line.Lost = line.Recovered+pull.Recovered, max(line.Lost, pull.Lost)
-		// The last minute of refusals is counted whole, so a pull made within it is as late as one can be.
-		end := gap.To
-		if gap.Kind == Refused {
-			end = end.Add(-time.Minute)
-		}
-		covers := !pull.WindowFrom.After(gap.From) && !pull.WindowTo.Before(end) && !pull.CreatedAt.Before(end) && coversTypes(pull.Types, source.API.Types)
+		covers := !pull.WindowFrom.After(gap.From) && !pull.WindowTo.Before(gap.To) && !pull.CreatedAt.Before(gap.To) &&
+			coversTypes(pull.Types, source.API.Types)
 		switch state := State(pull.State); {
 		case !covers && pull.Recovered > 0 && line.ReplayID == 0:
 			line.ReplayID = pull.ID

@@ -38,6 +38,7 @@ func (s *Service) FindGaps(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	seen := make([]bool, len(recorded))
 	for _, found := range stretches {
 		// A long stretch's start slips out of reach, so it is recognised by overlap.
 		at := slices.IndexFunc(recorded, func(g db.HookledgerGap) bool {
@@ -45,24 +46,30 @@ func (s *Service) FindGaps(ctx context.Context) error {
 		})
 		if at < 0 {
 			err = q.InsertGap(ctx, found)
-		} else if g := &recorded[at]; found.EndedAt.After(g.EndedAt) || g.Ongoing != found.Ongoing || found.Tally > g.Tally {
-			err = q.ExtendGap(ctx, db.ExtendGapParams{ID: g.ID, EndedAt: found.EndedAt, Ongoing: found.Ongoing, Tally: found.Tally, Cause: found.Cause})
-			g.Ongoing = false
-		} else {
-			g.Ongoing = false
+		} else if seen[at] = true; hasChanged(recorded[at], found) {
+			err = q.ExtendGap(ctx, db.ExtendGapParams{ID: recorded[at].ID, EndedAt: found.EndedAt, Ongoing: found.Ongoing, Tally: found.Tally, Cause: found.Cause})
 		}
 		if err != nil {
 			return err
 		}
 	}
-	for _, g := range recorded {
-		if g.Ongoing { // It was going on when last seen, and no stretch shows it any more.
+	for at, g := range recorded {
+		if g.Ongoing && !seen[at] { // It was going on when last seen, and no stretch shows it any more.
 			if err := q.ExtendGap(ctx, db.ExtendGapParams{ID: g.ID, EndedAt: g.EndedAt, Cause: g.Cause}); err != nil {
 				return err
 			}
 		}
 	}
 	return s.clearGaps(ctx)
+}
+
+// hasChanged overlooks a later end within the same minute: that is the exact time of the last refusal being forgotten.
+func hasChanged(g db.HookledgerGap, found stretch) bool {
+	var slack time.Duration
+	if GapKind(g.Kind) == Refused {
+		slack = time.Minute
+	}
+	return found.Ongoing || g.Ongoing || found.Tally > g.Tally || found.EndedAt.Sub(g.EndedAt) > slack
 }
 
 func (s *Service) clearGaps(ctx context.Context) error {
@@ -97,6 +104,11 @@ func findStretches(ctx context.Context, q *db.Queries, now time.Time) ([]stretch
 		stretches = append(stretches, stretch{Kind: string(Down), BeganAt: d.BeganAt, EndedAt: d.EndedAt})
 	}
 	for _, h := range held {
+		// A breaker that opens again and again is one outage.
+		if last := len(stretches) - 1; last >= 0 && stretches[last].Subject == h.Destination && h.BeganAt.Sub(stretches[last].EndedAt) <= longestLull {
+			stretches[last].EndedAt, stretches[last].Ongoing, stretches[last].Cause = h.EndedAt, h.Ongoing, h.Cause
+			continue
+		}
 		stretches = append(stretches, stretch{Kind: string(Held), Subject: h.Destination, BeganAt: h.BeganAt, EndedAt: h.EndedAt, Ongoing: h.Ongoing, Cause: h.Cause})
 	}
 	for _, run := range runs(Refused, minutes, now, func(m db.FindTroubledMinutesRow) int64 { return m.BadSignatures }) {
@@ -128,6 +140,9 @@ func runs(kind GapKind, minutes []db.FindTroubledMinutesRow, now time.Time, coun
 		}
 		run := &found[len(found)-1]
 		run.EndedAt, run.Tally = m.Minute.Add(time.Minute), run.Tally+counted(m)
+		if kind == Refused {
+			run.EndedAt = m.RefusedUntil // So that a pull made right after the secret is corrected covers it.
+		}
 		run.Ongoing = now.Before(run.EndedAt.Add(time.Minute))
 	}
 	return found

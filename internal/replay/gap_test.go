@@ -114,6 +114,22 @@ func TestARunOfRefusedSignaturesIsAGapAndAStrayOneIsNot(t *testing.T) {
 	}
 }
 
+func TestAPullRightAfterTheSecretIsCorrectedCoversTheRefusals(t *testing.T) {
+	t.Parallel()
+	r := serveStripe(t, apptest.Settings{}, "")
+	bodies, ids := charges(3, ago(2*time.Second))
+	r.stripe.Add(bodies...)
+	for _, body := range bodies {
+		r.Post("in", http.Header{"Stripe-Signature": {"t=1,v1=00"}}, body)
+	}
+	pgtest.Eventually(t, "the refusals are recorded", func() bool { return r.rows("refusals") == 3 && len(r.gaps()) == 1 })
+	r.run(r.onlyGap().Sources[0].Suggestion)
+	r.expectCalls(ids...)
+	if source := r.onlyGap().Sources[0]; source.Verdict != replay.Whole || source.Recovered != 3 {
+		t.Errorf("the source stands at %+v", source)
+	}
+}
+
 func TestAFailingDestinationSuggestsALedgerReplay(t *testing.T) {
 	t.Parallel()
 	r := serve(t, apptest.Settings{Destination: "breaker = 3\nconcurrency = 1", Route: "retries = []"})
@@ -137,9 +153,17 @@ func TestAFailingDestinationSuggestsALedgerReplay(t *testing.T) {
 	}
 }
 
-func TestFailuresThatOpenNoBreakerAreAGapToo(t *testing.T) {
+func TestAFlappingBreakerIsOneGapAndFailuresThatOpenNoneAreAnother(t *testing.T) {
 	t.Parallel()
 	r := serve(t, apptest.Settings{})
+	r.Exec(`INSERT INTO hookledger.outages VALUES
+		('app', now() - interval '9 hours', now() - interval '8 hours', 'a'), ('app', now() - interval '478 minutes', now() - interval '7 hours', 'b')`)
+	flapping := r.onlyGap()
+	if flapping.To.Sub(flapping.From) != 2*time.Hour {
+		t.Errorf("a breaker that opened twice in a row gave %+v", flapping)
+	}
+	r.check(r.Replays.DismissGap(t.Context(), flapping.ID, operator, ""))
+
 	r.Exec(`INSERT INTO hookledger.traffic (minute, source, failed, delivered) VALUES
 		(now() - interval '3 hours', 'in', 50, 900), (now() - interval '1 hour', 'in', 12, 0)`)
 	if gap := r.onlyGap(); gap.Kind != replay.Failing || gap.Tally != 12 || !gap.Over() {

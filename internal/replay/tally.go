@@ -25,14 +25,15 @@ type move struct {
 	state   string
 }
 
-// tally counts the queued events whose deliveries have settled or failed since it last looked.
-func (w *worker) tally(ctx context.Context) error {
+// tally counts the queued events whose deliveries have settled or failed since it last looked, and reports whether
+// they were so many that more may be ready.
+func (w *worker) tally(ctx context.Context) (busy bool, err error) {
 	if w.row.Queued == 0 {
-		return nil
+		return false, nil
 	}
 	judged, err := w.judge(ctx, eventQueued, w.queuedAfter)
 	if err != nil {
-		return err
+		return false, err
 	}
 	var ended []move
 	after := w.queuedAfter
@@ -46,13 +47,13 @@ func (w *worker) tally(ctx context.Context) error {
 	}
 	// A stalled replay still has to say that it has slowed down.
 	if len(ended) == 0 && w.pace.speed(countsOf(&w.row).Handled()) >= w.row.Speed*0.8 {
-		return nil
+		return false, nil
 	}
 	if err := w.change(ctx, func(tx pgx.Tx, r *row) error { return moveEvents(ctx, tx, r, eventQueued, ended) }); err != nil {
-		return err
+		return false, err
 	}
 	w.queuedAfter = after
-	return nil
+	return len(ended) >= maxBatch, nil
 }
 
 // judge reads what has become of the deliveries of the next events in a state.

@@ -112,7 +112,8 @@ func (w *worker) step(ctx context.Context) (moved bool, err error) {
 		return false, errLeaseLost
 	}
 	w.row, w.now = current.HookledgerReplay, current.Now
-	if err := w.tally(ctx); err != nil {
+	busy, err := w.tally(ctx)
+	if err != nil {
 		return false, err
 	}
 	source, running := w.settings.Load().Sources[w.row.Source], State(w.row.State) == Running
@@ -130,7 +131,7 @@ func (w *worker) step(ctx context.Context) (moved bool, err error) {
 	if errors.As(err, new(*feed.Refusal)) || errors.As(err, new(failure)) || db.IsDataError(err) {
 		return true, w.change(ctx, func(tx pgx.Tx, r *row) error { return w.fail(ctx, tx, r, err.Error()) })
 	}
-	return moved, err
+	return moved || busy, err
 }
 
 func (w *worker) advance(ctx context.Context, source *config.Source) (moved bool, err error) {

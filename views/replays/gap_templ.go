@@ -410,8 +410,11 @@ func remedy(g replay.Gap, s replay.GapSource) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case g.Kind == replay.Held && g.Ongoing:
-			templ_7745c5c3_Err = ui.LinkButton(ui.Plain, "", "See the destination", "/destinations").Render(ctx, templ_7745c5c3_Buffer)
+		case g.Kind == replay.Held && g.Ongoing && ui.Can(ctx, staff.Operator):
+			templ_7745c5c3_Err = ui.AskReason(ui.Action{
+				Label: "Send everything waiting", Icon: "send", Weight: ui.Primary, Path: ui.Path("/destinations", g.Subject, "send-waiting"),
+				Title: "Is " + g.Subject + " back?", Text: "Its breaker closes, and what waits for it is sent now, from every source.",
+			}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -73,9 +73,9 @@ func recovery(recovered, lost int64) string {
 func gapStory(g replay.Gap) string {
 	switch {
 	case g.Kind == replay.Down && g.Over():
-		return "No Hookledger process was running for " + ui.Duration(g.To.Sub(g.From)) + "."
+		return "Hookledger or its database was down for " + ui.Duration(g.To.Sub(g.From)) + "."
 	case g.Kind == replay.Down:
-		return "No Hookledger process was running for " + ui.Duration(g.To.Sub(g.From)) + ", so the ledger may have a hole. Only the provider can fill it."
+		return "Hookledger or its database was down for " + ui.Duration(g.To.Sub(g.From)) + ", so the ledger may have a hole. Only the provider can fill it."
 	case g.Kind == replay.Refused && g.Over():
 		return ui.Plural(g.Tally, "request was", "requests were") + " refused."
 	case g.Kind == replay.Refused:

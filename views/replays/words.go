@@ -20,7 +20,7 @@ func title(r replay.Replay) string {
 	case r.Kind == replay.FromProvider:
 		return "Pull missed events for " + r.Source
 	default:
-		return "Send stored events of " + r.Source + " again"
+		return "Replay stored events for " + r.Source
 	}
 }
 
