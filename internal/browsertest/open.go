@@ -53,8 +53,6 @@ func Open(tb testing.TB) *Browser {
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
-		// A headless browser claims to have no mouse, which would hide every hover style.
-		chromedp.Flag("blink-settings", "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"),
 	})...)
 	b := &Browser{tb: tb}
 	tab, closeTab := chromedp.NewContext(allocator, chromedp.WithListener(b.watch))

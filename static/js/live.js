@@ -5,6 +5,10 @@ import { showConnection } from "./messages.js";
 
 const patience = 15000;
 
+// Rows hold still for this long after the pointer moves over them, so that the one aimed at is the one clicked.
+const aimingTime = 1200;
+
+let aimedAt = -Infinity;
 let timer = 0;
 /** @type {AbortController | undefined} */
 let inFlight;
@@ -48,11 +52,10 @@ function update(html) {
   template.innerHTML = html;
   for (const fresh of [...template.content.children]) {
     const part = document.getElementById(fresh.id);
-    if (!part) continue;
+    if (!part || (performance.now() - aimedAt < aimingTime && part.querySelector("tbody:hover"))) continue;
     Idiomorph.morph(part, fresh, { callbacks: { beforeAttributeUpdated: belongsToServer } });
     htmx.process(part);
   }
-  document.dispatchEvent(new Event("live:updated"));
 }
 
 /**
@@ -65,6 +68,7 @@ function belongsToServer(attribute, element) {
   return attribute !== "value" || !element.matches("textarea, input:not([type=hidden], [type=checkbox], [type=radio])");
 }
 
+document.addEventListener("pointermove", () => (aimedAt = performance.now()));
 document.addEventListener("visibilitychange", () => (document.hidden ? stop() : poll()));
 document.addEventListener("htmx:afterSettle", schedule);
 schedule();
