@@ -4,7 +4,8 @@
 -- name: DemoUnfinished :one
 SELECT count(*) FILTER (WHERE status <> 'dead') AS moving, count(*) FILTER (WHERE status = 'failed') AS failed,
        count(*) FILTER (WHERE status = 'processing' AND destination = 'warehouse') AS shipping,
-       (SELECT count(*) FROM hookledger.index_queue) AS unindexed
+       (SELECT count(*) FROM hookledger.index_queue) AS unindexed,
+       (SELECT count(*) FROM hookledger.reconciling WHERE complete_to < now() - interval '1 hour') AS unreconciled
 FROM hookledger.queue;
 
 -- name: DemoBackdateAttempts :exec
@@ -57,6 +58,10 @@ SET delivered = excluded.delivered, failed = excluded.failed, delay_ms_sum = exc
 -- name: DemoRecordProcess :exec
 INSERT INTO hookledger.processes (name, up_since, seen_at, stopped, version, settings_hash)
 VALUES (@name, @up_since, @seen_at, @stopped, 'demo', @settings_hash);
+
+-- name: DemoRecordReconciling :exec
+INSERT INTO hookledger.reconciling (source, complete_from, complete_to, next_at)
+SELECT unnest(@sources::text[]), @complete_from::timestamptz, @complete_to::timestamptz, now();
 
 -- name: DemoBackdateHangingCall :exec
 UPDATE hookledger.queue q SET queued_at = e.received_at, due_at = e.received_at, moved_at = e.received_at

@@ -158,5 +158,9 @@ func TestTheDemoTellsEveryStory(t *testing.T) {
 		if pulled.New == 0 || pulled.Known == 0 || pulled.Settled != pulled.New {
 			t.Errorf("the replay ended %s with %+v: %s", pulled.State, pulled.Counts, pulled.Error)
 		}
+		pgtest.Eventually(t, "that one replay ends the gap", func() bool {
+			gap, err := d.Replays.Gap(ctx, gaps[0].ID)
+			return err == nil && gap.Over()
+		})
 	})
 }

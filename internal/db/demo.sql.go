@@ -113,19 +113,37 @@ func (q *Queries) DemoRecordProcess(ctx context.Context, arg DemoRecordProcessPa
 	return err
 }
 
+const demoRecordReconciling = `-- name: DemoRecordReconciling :exec
+INSERT INTO hookledger.reconciling (source, complete_from, complete_to, next_at)
+SELECT unnest($1::text[]), $2::timestamptz, $3::timestamptz, now()
+`
+
+type DemoRecordReconcilingParams struct {
+	Sources      []string
+	CompleteFrom time.Time
+	CompleteTo   time.Time
+}
+
+func (q *Queries) DemoRecordReconciling(ctx context.Context, arg DemoRecordReconcilingParams) error {
+	_, err := q.db.Exec(ctx, demoRecordReconciling, arg.Sources, arg.CompleteFrom, arg.CompleteTo)
+	return err
+}
+
 const demoUnfinished = `-- name: DemoUnfinished :one
 
 SELECT count(*) FILTER (WHERE status <> 'dead') AS moving, count(*) FILTER (WHERE status = 'failed') AS failed,
        count(*) FILTER (WHERE status = 'processing' AND destination = 'warehouse') AS shipping,
-       (SELECT count(*) FROM hookledger.index_queue) AS unindexed
+       (SELECT count(*) FROM hookledger.index_queue) AS unindexed,
+       (SELECT count(*) FROM hookledger.reconciling WHERE complete_to < now() - interval '1 hour') AS unreconciled
 FROM hookledger.queue
 `
 
 type DemoUnfinishedRow struct {
-	Moving    int64
-	Failed    int64
-	Shipping  int64
-	Unindexed int64
+	Moving       int64
+	Failed       int64
+	Shipping     int64
+	Unindexed    int64
+	Unreconciled int64
 }
 
 // The demo delivers its week of history in seconds, and then moves the records of that work back to when it would
@@ -138,6 +156,7 @@ func (q *Queries) DemoUnfinished(ctx context.Context) (DemoUnfinishedRow, error)
 		&i.Failed,
 		&i.Shipping,
 		&i.Unindexed,
+		&i.Unreconciled,
 	)
 	return i, err
 }

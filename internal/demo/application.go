@@ -11,7 +11,7 @@ import (
 
 // replayedCall is how long the application takes over a replayed event, so that a
 // recovery lasts long enough to watch.
-const replayedCall = 600 * time.Millisecond
+const replayedCall = 1200 * time.Millisecond
 
 // trouble is how the application mishandles one event.
 type trouble struct {

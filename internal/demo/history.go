@@ -137,6 +137,10 @@ func (d *Demo) backdate(ctx context.Context, l *ledger.Ledger, start time.Time, 
 	return cmp.Or(
 		q.DemoBackdateAttempts(ctx, waits), q.DemoBackdateDeliveries(ctx), q.DemoForgetDeliveryCounts(ctx), q.DemoCountDeliveries(ctx),
 		ran(start.Add(-7*day-time.Hour), down.from, false), ran(down.to, time.Now(), true),
+		// These two were last compared before the outage, so their holes fill themselves as the server starts.
+		q.DemoRecordReconciling(ctx, db.DemoRecordReconcilingParams{
+			Sources: []string{code, licences}, CompleteFrom: start.Add(-7 * day), CompleteTo: down.from.Add(-5 * time.Minute),
+		}),
 	)
 }
 

@@ -27,8 +27,8 @@ func (d *Demo) Open(ctx context.Context, url string) error {
 	if err := d.beRefused(ctx, now); err != nil {
 		return err
 	}
-	err := d.await(ctx, "its events to be indexed and its troubles to begin", func(left db.DemoUnfinishedRow) bool {
-		return left.Unindexed == 0 && left.Shipping > 0 && left.Failed > 0
+	err := d.await(ctx, "indexing, reconciling and its troubles to begin", func(left db.DemoUnfinishedRow) bool {
+		return left.Unindexed == 0 && left.Unreconciled == 0 && left.Shipping > 0 && left.Failed > 0
 	})
 	if err != nil {
 		return err
@@ -38,7 +38,7 @@ func (d *Demo) Open(ctx context.Context, url string) error {
 
 // Run sends ordinary traffic until ctx ends. Call it after Open.
 func (d *Demo) Run(ctx context.Context) {
-	const between = time.Hour / saleStoriesPerHour
+	const between = 30 * time.Second
 	// The first stories come sooner, for somebody who has just opened the console.
 	for wait := between / 8; pause(ctx, wait/2+d.world.within(wait)); wait = min(between, wait+wait/4) {
 		now := time.Now()

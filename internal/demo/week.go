@@ -15,8 +15,8 @@ const (
 
 	// A week must load in seconds, so most of it is quiet. A sale in the last hours
 	// brings it up to a pace at which the live pages have something to show.
-	quietStoriesPerHour = 5
-	saleStoriesPerHour  = 110
+	quietStoriesPerHour = 9
+	saleStoriesPerHour  = 60
 	saleBuildUp         = 7 * time.Hour
 )
 
