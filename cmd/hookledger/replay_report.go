@@ -53,8 +53,12 @@ func (f *follower) report(ctx context.Context, r replay.Replay) error {
 	switch {
 	case r.State == replay.Cancelled:
 		return exitStatus{cancelledStatus, fmt.Sprintf("replay %d was cancelled", r.ID)}
-	case r.Failed+r.Bodiless+r.Rejected > 0:
-		return exitStatus{leftoversStatus, "not everything went through"}
+	case r.Rejected > 0:
+		return exitStatus{leftoversStatus, "not every record is an event; the first: " + r.Rejections[0]}
+	case r.Failed > 0:
+		return exitStatus{leftoversStatus, "some events failed; they go on by their route's retry schedule, if any is left"}
+	case r.Bodiless > 0:
+		return exitStatus{leftoversStatus, "some events have no body to send"}
 	default:
 		return err
 	}

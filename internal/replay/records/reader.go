@@ -51,6 +51,8 @@ func (r *Reader) Next() (Record, error) {
 			r.text.consume(1)
 		case r.text.startsWith("\ufeff"):
 			r.text.unread = r.text.unread[len("\ufeff"):]
+		case r.text.blank && (c == '#' || r.text.startsWith("//") || r.text.startsWith("```")):
+			r.text.consumeLine() // A comment, or the fence around text that was pasted from a chat.
 		case c == '[' && len(r.lists) < maxLists:
 			r.text.consume(1)
 			r.lists = append(r.lists, false)

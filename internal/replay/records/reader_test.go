@@ -43,6 +43,7 @@ func TestRecordsAreFoundInEveryLayoutAndABrokenOneCostsOnlyItself(t *testing.T) 
 		"nothing":               {"", ""},
 		"lines":                 {"{'id':1}\n\n  \n{'id':2}", "1@1 2@4"},
 		"CRLF and CR":           {"{'id':1}\r\n\r\n{'id':2}\r{'id':3}", "1@1 2@3 3@4"},
+		"comments and fences":   {"```json\n// exported today\n[\n  # {'id':9}\n  {'id':1}\n]\n```", "1@5"},
 		"joined files":          {"\ufeff{'id':1}\n\ufeff{'id':2}", "1@1 2@2"},
 		"indented":              {"{\n  'id': 1\n}\n{\n  'id': 2\n}\n", "1@1 2@4"},
 		"not indented":          {"{\n'id': 1,\n'a': [\n{\n'id': 9\n}\n]\n}", "1@1"},

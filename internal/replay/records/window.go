@@ -59,6 +59,12 @@ func (w *window) consume(n int) {
 	w.unread = w.unread[n:]
 }
 
+func (w *window) consumeLine() {
+	for c, ok := w.at(0); ok && c != '\n' && c != '\r'; c, ok = w.at(0) {
+		w.consume(1)
+	}
+}
+
 // lookahead reads a window without consuming it, up to a limit.
 type lookahead struct {
 	window        *window
