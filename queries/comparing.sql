@@ -15,9 +15,9 @@ SELECT fingerprint FROM hookledger.events WHERE id = @id;
 SELECT event_id, body_sha256, state, found_at, resolved_at
 FROM hookledger.conflicts
 WHERE (event_id, body_sha256) < (@before_event::bigint, @before_sha256::bytea)
-  AND (NOT @open::boolean OR state = 'open') AND (@open OR state <> 'open')
+  AND (NOT @open::boolean OR state = 'open') AND (@open OR state <> 'open') AND (@source::text = '' OR source = @source)
 ORDER BY event_id DESC, body_sha256 DESC
 LIMIT @row_limit;
 
 -- name: CountOpenConflictingCopies :one
-SELECT count(*) FROM hookledger.conflicts WHERE state = 'open';
+SELECT count(*) FROM hookledger.conflicts WHERE state = 'open' AND (@source::text = '' OR source = @source);

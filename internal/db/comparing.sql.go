@@ -9,11 +9,11 @@ import (
 )
 
 const countOpenConflictingCopies = `-- name: CountOpenConflictingCopies :one
-SELECT count(*) FROM hookledger.conflicts WHERE state = 'open'
+SELECT count(*) FROM hookledger.conflicts WHERE state = 'open' AND ($1::text = '' OR source = $1)
 `
 
-func (q *Queries) CountOpenConflictingCopies(ctx context.Context) (int64, error) {
-	row := q.db.QueryRow(ctx, countOpenConflictingCopies)
+func (q *Queries) CountOpenConflictingCopies(ctx context.Context, source string) (int64, error) {
+	row := q.db.QueryRow(ctx, countOpenConflictingCopies, source)
 	var count int64
 	err := row.Scan(&count)
 	return count, err
@@ -85,15 +85,16 @@ const listConflictingCopies = `-- name: ListConflictingCopies :many
 SELECT event_id, body_sha256, state, found_at, resolved_at
 FROM hookledger.conflicts
 WHERE (event_id, body_sha256) < ($1::bigint, $2::bytea)
-  AND (NOT $3::boolean OR state = 'open') AND ($3 OR state <> 'open')
+  AND (NOT $3::boolean OR state = 'open') AND ($3 OR state <> 'open') AND ($4::text = '' OR source = $4)
 ORDER BY event_id DESC, body_sha256 DESC
-LIMIT $4
+LIMIT $5
 `
 
 type ListConflictingCopiesParams struct {
 	BeforeEvent  int64
 	BeforeSHA256 []byte
 	Open         bool
+	Source       string
 	RowLimit     int32
 }
 
@@ -110,6 +111,7 @@ func (q *Queries) ListConflictingCopies(ctx context.Context, arg ListConflicting
 		arg.BeforeEvent,
 		arg.BeforeSHA256,
 		arg.Open,
+		arg.Source,
 		arg.RowLimit,
 	)
 	if err != nil {

@@ -24,9 +24,10 @@ type ConflictPage struct {
 	NextCursor string
 }
 
-// ListConflicts returns a page of the open conflicts or, unless open, of those that staff have decided.
-func (l *Ledger) ListConflicts(ctx context.Context, open bool, cursor string) (ConflictPage, error) {
-	params := db.ListConflictingCopiesParams{Open: open, BeforeEvent: math.MaxInt64, BeforeSHA256: []byte{}, RowLimit: DefaultLimit + 1}
+// ListConflicts returns a page of the open conflicts or, unless open, of those that staff have decided. An empty
+// source means all.
+func (l *Ledger) ListConflicts(ctx context.Context, source string, open bool, cursor string) (ConflictPage, error) {
+	params := db.ListConflictingCopiesParams{Source: source, Open: open, BeforeEvent: math.MaxInt64, BeforeSHA256: []byte{}, RowLimit: DefaultLimit + 1}
 	if cursor != "" {
 		number, hash, _ := strings.Cut(cursor, ":")
 		id, err := strconv.ParseInt(number, 10, 64)
@@ -56,9 +57,9 @@ func (l *Ledger) ListConflicts(ctx context.Context, open bool, cursor string) (C
 	return page, err
 }
 
-// CountOpenConflicts counts the conflicting copies that staff have yet to decide on.
-func (l *Ledger) CountOpenConflicts(ctx context.Context) (int64, error) {
-	count, err := db.New(l.pool).CountOpenConflictingCopies(ctx)
+// CountOpenConflicts counts the conflicting copies that staff have yet to decide on. An empty source means all.
+func (l *Ledger) CountOpenConflicts(ctx context.Context, source string) (int64, error) {
+	count, err := db.New(l.pool).CountOpenConflictingCopies(ctx, source)
 	if err != nil {
 		return 0, fmt.Errorf("counting open conflicts: %w", err)
 	}

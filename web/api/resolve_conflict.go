@@ -28,7 +28,7 @@ func (s *API) listConflicts(c *request) error {
 	if err != nil {
 		return err
 	}
-	page, err := s.Ledger.ListConflicts(c.ctx(), !decided, c.QueryParam("cursor"))
+	page, err := s.Ledger.ListConflicts(c.ctx(), c.QueryParam("source"), !decided, c.QueryParam("cursor"))
 	if err != nil {
 		return err
 	}

@@ -13,11 +13,11 @@ func (s *Console) listConflicts(c *request) error {
 	if err != nil {
 		return err
 	}
-	page, err := s.Ledger.ListConflicts(c.ctx(), !decided, c.text("cursor"))
+	page, err := s.Ledger.ListConflicts(c.ctx(), c.text("source"), !decided, c.text("cursor"))
 	if err != nil {
 		return err
 	}
-	open, err := s.Ledger.CountOpenConflicts(c.ctx())
+	open, err := s.Ledger.CountOpenConflicts(c.ctx(), c.text("source"))
 	if err != nil {
 		return err
 	}

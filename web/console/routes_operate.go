@@ -4,6 +4,7 @@ import "github.com/hookledger/hookledger/internal/staff"
 
 func operateRoutes() []Route {
 	return []Route{
+		get("/", staff.Support, (*Console).showDashboard),
 		get("/stuck", staff.Support, (*Console).listStuck),
 		get("/failures", staff.Support, (*Console).listFailures),
 		post("/deliveries/retry", staff.Operator, (*Console).retryDeliveries),

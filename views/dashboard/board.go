@@ -1,0 +1,110 @@
+package dashboard
+
+import (
+	"slices"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/alert"
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/delivery"
+	"github.com/hookledger/hookledger/internal/ledger"
+	"github.com/hookledger/hookledger/internal/payments"
+	"github.com/hookledger/hookledger/internal/replay"
+	"github.com/hookledger/hookledger/internal/retention"
+)
+
+// Recent is how long refusals and unrouted events ask for attention.
+const Recent = time.Hour
+
+// Board is everything that the dashboard shows.
+type Board struct {
+	Window Window
+	// Chosen is the source whose charts are shown; it is empty for all of them together.
+	Chosen  string
+	Sources []Source
+
+	// Traffic covers the Window, and RecentTraffic the last Recent.
+	Traffic, RecentTraffic []ledger.Bucket
+	Survey                 delivery.Survey
+	Destinations           []delivery.Health
+	// Processes reach into the Window, oldest first.
+	Processes     []ledger.Process
+	Refusals      []ledger.Refusal
+	OpenConflicts int64
+	// Disputes are the most urgent of OpenDisputes.
+	Disputes     []payments.OpenDispute
+	OpenDisputes int64
+	Gaps         []replay.Gap
+	Alerts       []alert.Alert
+	Blockers     []retention.Blocker
+}
+
+// Source is a configured source.
+type Source struct {
+	*config.Source
+	URL string
+	// Latest is zero until it has an event.
+	Latest       time.Time
+	Completeness replay.Completeness
+}
+
+// firstRun reports whether no source has had an event yet.
+func (b Board) firstRun() bool {
+	return !slices.ContainsFunc(b.Sources, func(s Source) bool { return !s.Latest.IsZero() })
+}
+
+// steps returns a source's counts, or those of all, for each step of the window.
+func (b Board) steps(source string) []ledger.Counts {
+	steps := make([]ledger.Counts, b.Window.Steps)
+	for _, bucket := range b.Traffic {
+		i := int(bucket.Start.Sub(b.Window.From) / b.Window.Step)
+		if i < 0 || i >= len(steps) || source != "" && bucket.Source != source {
+			continue
+		}
+		// Plus keeps the higher backlog, which is right over time. Over sources, backlogs add up.
+		backlog := steps[i].Backlog + bucket.Backlog
+		steps[i] = steps[i].Plus(bucket.Counts)
+		steps[i].Backlog = backlog
+	}
+	return steps
+}
+
+func total(steps []ledger.Counts) (sum ledger.Counts) {
+	for _, step := range steps {
+		sum = sum.Plus(step)
+	}
+	return sum
+}
+
+func (b Board) backlog(source string) delivery.Backlog {
+	return b.Survey.Where(delivery.Filter{Source: source}).Backlog()
+}
+
+// A stretch is a span of time.
+type stretch struct{ from, to time.Time }
+
+// downtime returns the stretches between processes in which none was running. A quick restart is not one.
+func (b Board) downtime() []stretch {
+	const shortest = 30 * time.Second
+	var down []stretch
+	var covered time.Time
+	for _, p := range b.Processes {
+		if !covered.IsZero() && p.UpSince.Sub(covered) >= shortest {
+			down = append(down, stretch{covered, p.UpSince})
+		}
+		if p.SeenAt.After(covered) {
+			covered = p.SeenAt
+		}
+	}
+	return down
+}
+
+func meanDelay(c ledger.Counts) time.Duration {
+	if c.Delivered == 0 {
+		return 0
+	}
+	return c.DelaySum / time.Duration(c.Delivered)
+}
+
+// copiesOf counts arrivals of events that were already known.
+func copiesOf(c ledger.Counts) int64 { return c.Duplicates + c.Conflicts }

@@ -1,0 +1,142 @@
+package dashboard
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hookledger/hookledger/internal/alert"
+	"github.com/hookledger/hookledger/internal/ledger"
+	"github.com/hookledger/hookledger/internal/provider"
+	"github.com/hookledger/hookledger/views/ui"
+)
+
+// A concern is something that needs a person.
+type concern struct {
+	id          string
+	tone        ui.Tone
+	icon        string
+	title, text string
+	// path is the page that shows it, and link the words for going there.
+	path, link string
+	// action, if there is one, deals with it on the spot, and takes the link's place for those who may.
+	action *ui.Action
+}
+
+// concerns lists the gravest first.
+func (b Board) concerns(ctx context.Context) []concern {
+	all := slices.Concat(b.held(ctx), b.ended(), b.stuck(ctx), b.alerted(), b.disagreement(), b.conflicts(), b.disputes(ctx), b.refused(), b.unrouted(ctx))
+	order := []ui.Tone{ui.Bad, ui.Warn, ui.Info}
+	slices.SortStableFunc(all, func(a, b concern) int { return cmp.Compare(slices.Index(order, a.tone), slices.Index(order, b.tone)) })
+	return all
+}
+
+// alerted leaves out the kinds that the dashboard works out for itself, sooner and with a button.
+func (b Board) alerted() (all []concern) {
+	var unsent string
+	for _, a := range b.Alerts {
+		unsent = cmp.Or(unsent, a.Unsent)
+		if a.Kind == alert.Silent || a.Kind == alert.Missed || a.Kind == alert.Reconcile {
+			all = append(all, concern{id: fmt.Sprint("alert-", a.ID), tone: ui.Warn, icon: "bell", title: a.Kind.Title(), text: a.Text, path: a.Path, link: "Open"})
+		}
+	}
+	if unsent != "" {
+		all = append(all, concern{id: "unsent", tone: ui.Warn, icon: "bell", title: "Alerts are not getting through", text: ui.Sentence(unsent) + " Check alerts.url in the settings."})
+	}
+	return all
+}
+
+func (b Board) disagreement() []concern {
+	var hashes []string
+	names := map[string][]string{}
+	for _, p := range b.Processes {
+		if p.Alive {
+			if names[p.SettingsHash] == nil {
+				hashes = append(hashes, p.SettingsHash)
+			}
+			names[p.SettingsHash] = append(names[p.SettingsHash], p.Name)
+		}
+	}
+	if len(hashes) < 2 {
+		return nil
+	}
+	camps := make([]string, len(hashes))
+	for i, hash := range hashes {
+		camps[i] = fmt.Sprintf("%.8s on %s", hash, strings.Join(names[hash], ", "))
+	}
+	return []concern{{
+		id: "settings", tone: ui.Warn, icon: "file-text", title: alert.Settings.Title(),
+		text: "Settings " + strings.Join(camps, "; ") + ". Unless a roll-out is under way, give them one file and send SIGHUP.",
+	}}
+}
+
+func (b Board) conflicts() []concern {
+	if b.OpenConflicts == 0 {
+		return nil
+	}
+	return []concern{{
+		id: "conflicts", tone: ui.Warn, icon: "split", path: "/conflicts", link: "Compare",
+		title: ui.Plural(b.OpenConflicts, "conflict needs", "conflicts need") + " a decision", text: "A known event id came with other content.",
+	}}
+}
+
+func (b Board) disputes(ctx context.Context) []concern {
+	if len(b.Disputes) == 0 {
+		return nil
+	}
+	c := concern{
+		id: "disputes", tone: ui.Info, icon: "scale", path: "/disputes", link: "Review",
+		title: ui.Plural(b.OpenDisputes, "dispute is", "disputes are") + " open", text: "None waits for an answer from you.",
+	}
+	if first := b.Disputes[0]; first.State == provider.DisputeNeedsResponse {
+		c.tone, c.text = ui.Warn, "An answer is due."
+		if !first.DueBy.IsZero() {
+			c.text = "The earliest deadline is " + ui.FormatClock(ctx, first.DueBy) + ", " + ui.FormatAgo(ctx, first.DueBy) + "."
+		}
+	}
+	return []concern{c}
+}
+
+// recently sums one measure over the recent traffic, and names the sources that had any.
+func (b Board) recently(measure func(ledger.Counts) int64) (sum int64, sources []string) {
+	for _, bucket := range b.RecentTraffic {
+		if n := measure(bucket.Counts); n > 0 {
+			sum, sources = sum+n, append(sources, bucket.Source)
+		}
+	}
+	return sum, sources
+}
+
+func (b Board) refused() []concern {
+	count, sources := b.recently(func(c ledger.Counts) int64 { return c.Refused })
+	if count == 0 {
+		return nil
+	}
+	c := concern{
+		id: "refused", tone: ui.Warn, icon: "ban", path: links{}.refused(), link: "See why",
+		title: ui.Plural(count, "request", "requests") + " refused in the last hour",
+	}
+	if len(sources) == 1 {
+		c.path = links{source: sources[0]}.refused()
+	}
+	if len(b.Refusals) > 0 {
+		latest := slices.MaxFunc(b.Refusals, func(a, b ledger.Refusal) int { return a.At.Compare(b.At) })
+		c.text = fmt.Sprintf("The latest, to /webhooks/%s: %s", ui.Shorten(cmp.Or(latest.Source, latest.AskedFor), 40), strings.TrimSuffix(latest.Reason, ".")+".")
+	}
+	return []concern{c}
+}
+
+func (b Board) unrouted(ctx context.Context) []concern {
+	count, sources := b.recently(func(c ledger.Counts) int64 { return c.Unrouted })
+	if count == 0 {
+		return nil
+	}
+	lately := links{from: b.RecentTraffic[0].Start, zone: ui.ViewerOf(ctx).Zone}
+	return []concern{{
+		id: "unrouted", tone: ui.Info, icon: "inbox", path: lately.events("unrouted", "true"), link: "See them",
+		title: ui.Plural(count, "event", "events") + " had no route in the last hour",
+		text:  "From " + strings.Join(sources, ", ") + ". They are stored, and a replay can send them once a route takes them.",
+	}}
+}

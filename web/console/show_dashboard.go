@@ -1,0 +1,79 @@
+package console
+
+import (
+	"context"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hookledger/hookledger/internal/fault"
+	"github.com/hookledger/hookledger/views/dashboard"
+	"github.com/hookledger/hookledger/views/ui"
+)
+
+// dashboardReads is how many of the dashboard's reads run at once. The slow ones overlap, and the pool is not drained.
+const dashboardReads = 3
+
+func (s *Console) showDashboard(c *request) error {
+	now := time.Now().In(c.zone)
+	window, err := dashboard.NewWindow(c.text("period"), now)
+	if err != nil {
+		return err
+	}
+	b := dashboard.Board{Window: window, Chosen: c.text("source")}
+	if b.Chosen != "" && s.Settings.Load().Sources[b.Chosen] == nil {
+		return fault.NotFound("the settings have no source named %.80q", b.Chosen)
+	}
+	soon := now.Truncate(time.Minute).Add(time.Minute)
+
+	reads, ctx := errgroup.WithContext(c.ctx())
+	reads.SetLimit(dashboardReads)
+	reads.Go(func() (err error) { b.Survey, err = s.Deliveries.Survey(ctx); return err })
+	reads.Go(func() (err error) {
+		b.Traffic, err = s.Ledger.Traffic(ctx, window.From, window.To, window.Step)
+		return err
+	})
+	reads.Go(func() (err error) { b.Gaps, err = s.Replays.Gaps(ctx); return err })
+	reads.Go(func() (err error) { b.Disputes, b.OpenDisputes, err = s.Payments.OpenDisputes(ctx); return err })
+	reads.Go(func() (err error) { b.Sources, err = s.boardSources(ctx); return err })
+	reads.Go(func() (err error) { b.Destinations, err = s.Deliveries.Destinations(ctx); return err })
+	// A process from before the window shows where downtime that reaches into it began.
+	reads.Go(func() (err error) {
+		b.Processes, err = s.Ledger.Processes(ctx, window.From.AddDate(0, 0, -7))
+		return err
+	})
+	reads.Go(func() (err error) { b.Refusals, err = s.Ledger.Refusals(ctx); return err })
+	reads.Go(func() (err error) { b.OpenConflicts, err = s.Ledger.CountOpenConflicts(ctx, ""); return err })
+	reads.Go(func() (err error) { b.Alerts, err = s.Alerts.Standing(ctx); return err })
+	reads.Go(func() (err error) { b.Blockers, err = s.Retention.Blockers(ctx); return err })
+	reads.Go(func() (err error) {
+		b.RecentTraffic, err = s.Ledger.Traffic(ctx, soon.Add(-dashboard.Recent), soon, dashboard.Recent)
+		return err
+	})
+	if err := reads.Wait(); err != nil {
+		return err
+	}
+	for i, source := range b.Sources {
+		b.Sources[i].URL = c.absolute(ui.Path("/webhooks", source.Name))
+	}
+	return c.render(dashboard.Page(b))
+}
+
+func (s *Console) boardSources(ctx context.Context) ([]dashboard.Source, error) {
+	states, err := s.Replays.Completeness(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var sources []dashboard.Source
+	for _, state := range states {
+		source := dashboard.Source{Source: s.Settings.Load().Sources[state.Source], Completeness: state}
+		if source.Source == nil { // The settings were reloaded just now.
+			continue
+		}
+		if _, source.Latest, err = s.Ledger.Span(ctx, source.Name); err != nil {
+			return nil, err
+		}
+		sources = append(sources, source)
+	}
+	return sources, nil
+}
