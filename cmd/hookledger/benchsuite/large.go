@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/bench"
+)
+
+// pruneRate is the steady load under which pruning is measured, in events a second.
+const pruneRate = 1000
+
+// held measures delivery and the console beside a backlog that waits for a paused destination.
+func (s *suite) held(ctx context.Context) error {
+	count := s.Events / 10
+	return s.inNewDatabase(ctx, func(database bench.Database) error {
+		err := s.on(ctx, database, s.hookledger, func(subject *bench.Subject) error {
+			if _, err := s.measure(ctx, subject, bench.Load{Source: bench.Held, Connections: bench.Connections, Events: count}); err != nil {
+				return err
+			}
+			times, err := s.timePages(ctx, subject, bench.Held)
+			if err == nil {
+				slowest := times.slowest()
+				s.report.add(fmt.Sprintf("Slowest page with %d held (`%s`)", count, slowest.path), fmt.Sprintf("%.0f ms", slowest.ms),
+					"", "", "none", true)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		return s.againstEmpty(ctx, database, fmt.Sprintf("Delivered per second with %d held", count))
+	})
+}
+
+// large measures a ledger that has grown: its pages, its rate, a replay and a prune.
+func (s *suite) large(ctx context.Context) error {
+	return s.inNewDatabase(ctx, func(database bench.Database) error {
+		var h history
+		err := s.on(ctx, database, s.hookledger, func(subject *bench.Subject) (err error) {
+			if h, err = s.newHistory(ctx, subject); err != nil {
+				return err
+			}
+			var times [2]pageTimes
+			for i, size := range []int{s.Events / 10, s.Events} {
+				if err := h.growTo(ctx, subject, size); err != nil {
+					return err
+				}
+				if times[i], err = s.timePages(ctx, subject, bench.Live); err != nil {
+					return err
+				}
+			}
+			s.comparePages(times[0], times[1])
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		if err := s.againstEmpty(ctx, database, fmt.Sprintf("Delivered per second with %d stored", s.Events)); err != nil {
+			return err
+		}
+		if err := s.on(ctx, database, s.hookledger, func(subject *bench.Subject) error { return s.replay(ctx, database, subject, h) }); err != nil {
+			return err
+		}
+		return s.on(ctx, database, s.hookledger, func(subject *bench.Subject) error { return s.prune(ctx, database, subject, h) })
+	})
+}
+
+// command runs one of Hookledger's own commands beside the server, as an operator would.
+func (s *suite) command(ctx context.Context, database bench.Database, subject *bench.Subject, args ...string) error {
+	args = append(args, "--config", subject.SettingsFile, "--database-url", database.URL)
+	if said, err := exec.CommandContext(ctx, s.binary, args...).CombinedOutput(); err != nil {
+		return fmt.Errorf("hookledger %s: %w\n%s", args[0], err, said)
+	}
+	return nil
+}
+
+func (s *suite) replay(ctx context.Context, database bench.Database, subject *bench.Subject, h history) error {
+	began, before := time.Now(), s.rig.Sink.Calls()
+	err := s.command(ctx, database, subject, "replay", bench.Live, "--status", "settled", "--reason", "benchmark",
+		"--from", h.timeAt(0.75).Format(time.RFC3339), "--to", h.timeAt(1).Format(time.RFC3339))
+	if err != nil {
+		return err
+	}
+	sent := s.rig.Sink.Calls() - before
+	s.report.memory(fmt.Sprintf("Peak resident memory in a replay of %d, at %.0f a second", sent, float64(sent)/time.Since(began).Seconds()),
+		subject.PeakMemory())
+	return nil
+}
+
+func (s *suite) prune(ctx context.Context, database bench.Database, subject *bench.Subject, h history) error {
+	steady := bench.Load{Source: bench.Live, Connections: bench.Connections, Rate: pruneRate, Duration: 4 * s.Duration}
+	calm, err := s.measure(ctx, subject, steady)
+	if err != nil {
+		return err
+	}
+	var old, left int
+	const countOld = "SELECT count(*) FROM hookledger.bodies WHERE received_at < $1"
+	cutoff := h.timeAt(0.5)
+	if err := subject.Pool.QueryRow(ctx, countOld, cutoff).Scan(&old); err != nil {
+		return err
+	}
+	var (
+		pruned   = make(chan struct{})
+		pruneErr error
+	)
+	go func() {
+		defer close(pruned)
+		pruneErr = s.command(ctx, database, subject, "prune", "--yes", "--older-than", time.Since(cutoff).Round(time.Second).String())
+	}()
+	steady.Duration, steady.Until = 0, pruned
+	during, err := subject.Measure(ctx, steady)
+	if <-pruned; err != nil || pruneErr != nil {
+		return errors.Join(err, pruneErr)
+	}
+	if err := subject.Pool.QueryRow(ctx, countOld, cutoff).Scan(&left); err != nil {
+		return err
+	}
+	var p99 comparison
+	p99.add(ms(during.P99), ms(calm[0].P99))
+	s.report.compare(fmt.Sprintf("p99 at %d a second while %d bodies are pruned, in %s", pruneRate, old-left, during.Elapsed.Round(time.Second)),
+		"before", "%.1f ms", p99, atMost(2))
+	return nil
+}

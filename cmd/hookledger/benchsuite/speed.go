@@ -1,0 +1,132 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/hookledger/hookledger/internal/bench"
+)
+
+// speed compares Hookledger with both baselines, each on an empty database.
+func (s *suite) speed(ctx context.Context) error {
+	paused, delivering := s.load(bench.Held), s.load(bench.Live)
+	alone, storm := paused, paused
+	alone.Connections, alone.Duration = 1, s.Duration/2
+	storm.Storm, storm.Duration = 100, s.Duration/2
+
+	var answered, finished, p99, lone, copies comparison
+	for round := range s.Rounds {
+		var a, b, hPaused, hDelivering []bench.Run
+		err := alternating(round,
+			func() (err error) { a, err = s.fresh(ctx, s.bareClaim, paused, alone); return err },
+			func() (err error) { hPaused, err = s.fresh(ctx, s.hookledger, paused, alone, storm); return err },
+			func() (err error) { b, err = s.fresh(ctx, s.withRiver, delivering); return err },
+			func() (err error) { hDelivering, err = s.fresh(ctx, s.hookledger, delivering); return err })
+		if err != nil {
+			return err
+		}
+		answered.add(hPaused[0].PerSecond(), a[0].PerSecond())
+		lone.add(ms(hPaused[1].Median), ms(a[1].Median))
+		copies.add(hPaused[2].PerSecond(), hPaused[0].PerSecond())
+		finished.add(hDelivering[0].FinishedPerSecond(), b[0].FinishedPerSecond())
+		p99.add(ms(hDelivering[0].P99), ms(b[0].P99))
+	}
+	s.report.compare("Acknowledged per second, delivery paused", "A", "%.0f", answered, atLeast(1.5))
+	s.report.compare("Received, indexed and delivered per second", "B", "%.0f", finished, atLeast(3))
+	s.report.compare("p99 of the answer, delivering", "B", "%.1f ms", p99,
+		target{"below B's, and under 100 ms", func(ratio, ours float64) bool { return ratio < 1 && ours < 100 }})
+	s.report.compare("Median answer on one connection", "A", "%.2f ms", lone, atMost(2))
+	s.report.compare("Copies of 100 events per second", "new events", "%.0f", copies, atLeast(1))
+	return s.costs(ctx)
+}
+
+// alternating runs the steps forwards in even rounds and backwards in odd ones, so that drift favours nobody.
+func alternating(round int, steps ...func() error) error {
+	if round%2 == 1 {
+		slices.Reverse(steps)
+	}
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// usage is what a database has done so far.
+const usage = `SELECT (SELECT coalesce(sum(calls), 0) FROM pg_stat_statements s JOIN pg_database d ON d.oid = s.dbid WHERE d.datname = current_database())::float8,
+	pg_database_size(current_database())::float8, (pg_current_wal_lsn() - '0/0')::float8`
+
+// costs counts what one event takes of the database.
+func (s *suite) costs(ctx context.Context) error {
+	s.report.table("Per event", "Statements", "Bytes stored", "Bytes of WAL")
+	for _, c := range []struct {
+		name, source string
+		start        starter
+	}{{"Hookledger, delivering", bench.Live, s.hookledger}, {"A", bench.Held, s.bareClaim}, {"B", bench.Live, s.withRiver}} {
+		err := s.inNewDatabase(ctx, func(database bench.Database) error {
+			return s.on(ctx, database, c.start, func(subject *bench.Subject) error {
+				var before, after [3]float64
+				if _, err := subject.Pool.Exec(ctx, "CREATE EXTENSION pg_stat_statements"); err != nil {
+					return err
+				}
+				if err := subject.Pool.QueryRow(ctx, usage).Scan(&before[0], &before[1], &before[2]); err != nil {
+					return err
+				}
+				run, err := subject.Measure(ctx, s.load(c.source))
+				if err != nil {
+					return err
+				}
+				err = subject.Pool.QueryRow(ctx, usage).Scan(&after[0], &after[1], &after[2])
+				each := func(format string, i int) string { return fmt.Sprintf(format, (after[i]-before[i])/float64(run.Count)) }
+				s.report.after = append(s.report.after, row(c.name, each("%.2f", 0), each("%.0f", 1), each("%.0f", 2)))
+				return err
+			})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// againstEmpty compares the rate from end to end on a database with that on an empty one. The rounds share a
+// checkpoint, as those minutes of a running server would.
+func (s *suite) againstEmpty(ctx context.Context, database bench.Database, measure string) error {
+	if err := s.rig.Checkpoint(ctx); err != nil {
+		return err
+	}
+	var (
+		rate    comparison
+		empties []bench.Database
+	)
+	for round := range s.Rounds {
+		// Dropping a database forces a checkpoint, so the empty ones stay until the end.
+		empty, err := s.rig.NewDatabase(ctx)
+		if err != nil {
+			return err
+		}
+		empties = append(empties, empty)
+		var runs [2][]bench.Run
+		step := func(i int, on bench.Database) func() error {
+			return func() error {
+				return s.on(ctx, on, s.hookledger, func(subject *bench.Subject) (err error) {
+					runs[i], err = s.measure(ctx, subject, s.load(bench.Live))
+					return err
+				})
+			}
+		}
+		if err := alternating(round, step(0, database), step(1, empty)); err != nil {
+			return err
+		}
+		rate.add(runs[0][0].FinishedPerSecond(), runs[1][0].FinishedPerSecond())
+	}
+	s.report.compare(measure, "empty", "%.0f", rate, atLeast(0.8))
+	for _, empty := range empties {
+		if err := empty.Drop(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
