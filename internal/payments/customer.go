@@ -23,6 +23,7 @@ type Customer struct {
 	Notes       []Note // newest first
 	// Related are other records that may be the same person: the same id in another tenant, or the same email.
 	Related []Match
+	Twins   []Twin
 	Trust   Trust
 }
 
@@ -76,17 +77,4 @@ func (s *Service) read(ctx context.Context, ref Ref) (*Customer, error) {
 	notes, err := s.notesOf(ctx, []Ref{c.Ref})
 	c.Notes = notes[scopedID{scope{c.Source, c.Tenant}, c.Subject()}]
 	return c, err
-}
-
-// relate adds the other records with this customer's email. Signing up twice makes two customers with one charge each,
-// and neither page alone would show the double charge.
-func (s *Service) relate(ctx context.Context, c *Customer) error {
-	found, err := s.Search(ctx, c.Email)
-	for _, m := range found.Matches {
-		same := func(other Ref) bool { return other.Source == m.Source && other.Tenant == m.Tenant && other.ID == m.ID }
-		if m.ID != "" && !same(c.Ref) && !slices.ContainsFunc(c.Related, func(other Match) bool { return same(other.Ref) }) {
-			c.Related = append(c.Related, m)
-		}
-	}
-	return err
 }

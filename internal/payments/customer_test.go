@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hookledger/hookledger/internal/fault"
 )
@@ -72,6 +73,21 @@ func TestGuestsAndPaymentsWithNoCustomerHavePages(t *testing.T) {
 		if _, err := d.Open(t.Context(), ref, agent); fault.CodeOf(err) != fault.CodeNotFound {
 			t.Errorf("%+v: %v", ref, err)
 		}
+	}
+}
+
+func TestASecondChargeUnderAnotherRecordWithTheSameEmailChangesTheReply(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	again := fields{"customer": "cus_2"}
+	d.receive(paid("a", 0), paid("b", 90, again), paid("c", 90_000, again))
+	c := d.open(dana)
+	if len(c.Twins) != 1 || c.Twins[0].Other.Found.ID != "ch_b" || !strings.Contains(c.Reply(time.UTC), "two payments of 49.00 USD") {
+		t.Fatalf("twins %+v, and the reply %s", c.Twins, c.Reply(time.UTC))
+	}
+	d.receive(refunded("b", 90, 4900, again))
+	if c := d.open(dana); len(c.Twins) > 0 || len(c.Related) != 1 {
+		t.Errorf("after the refund: twins %+v, related %+v", c.Twins, c.Related)
 	}
 }
 

@@ -133,7 +133,7 @@ func (e *Event) Says() string {
 		f = f.Parts[0]
 	}
 	if f.Kind == provider.FactMention {
-		return "No money moved"
+		return "Not a payment event"
 	}
 	text := KindName(f.Kind)
 	text = strings.ToUpper(text[:1]) + text[1:]

@@ -47,10 +47,14 @@ func (c *Customer) answer(zone *time.Location) []string {
 		return []string{checked + "We could not find a payment under these details.",
 			"Please send us the date, the amount, the last four digits of the card and any order number, and we will look again."}
 	}
-	taken := takenOf(f.Payments)
+	kind, taken := f.Kind, takenOf(f.Payments)
+	if i := slices.IndexFunc(c.Twins, func(t Twin) bool { return t.Own == taken[0] }); i >= 0 && len(taken) == 1 {
+		// "We see no second charge" would be the wrong answer just where money may be owed.
+		kind, taken = PossibleDoubleCharge, append(taken, c.Twins[i].Other.Found)
+	}
 	p, many := taken[0], number(len(taken))
 	when := list(taken, func(p *Payment) string { return replyDate(p, zone) })
-	switch f.Kind {
+	switch kind {
 	case PossibleDoubleCharge:
 		return []string{
 			fmt.Sprintf("%sOur records show %s payments of %s on %s, and it looks as if you may have been charged more than once for one purchase. We are sorry about that.", checked, many, p.Money(), when),
@@ -69,7 +73,7 @@ func (c *Customer) answer(zone *time.Location) []string {
 	if p.Refunded > 0 {
 		once += fmt.Sprintf(" We have refunded %s of it.", p.Refunded.Format(p.Currency))
 	}
-	if f.Kind == FailedThenPaid {
+	if kind == FailedThenPaid {
 		return []string{once, "There was also an attempt for the same amount that took no money. Your bank may show it as pending for a few days, after which it should disappear by itself.", askForStatement}
 	}
 	return []string{once + " We see no second charge for it.", askForStatement}

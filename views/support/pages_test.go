@@ -50,6 +50,7 @@ func TestMarkupInAnyFieldStaysText(t *testing.T) {
 		ID: markup, Type: long,
 		Object: fmt.Sprintf(`{"id":%q,"object":"dispute","charge":%q,"amount":4900,"currency":"usd","reason":%q,"evidence_details":{"due_by":1790000000}}`, markup+"d", "ch_"+markup+"c", long),
 	}}
+	events = append(events, charge("twin", strings.Replace(every, `"customer":"`, `"customer":"other`, 1)))
 	for i := range events {
 		events[i].Envelope = fmt.Sprintf(`"account":%q`, markup)
 	}
@@ -68,13 +69,14 @@ func TestMarkupInAnyFieldStaysText(t *testing.T) {
 	b.Visit(p.SignInURL(staff.Support, "/disputes"))
 	check("disputes", "Overdue by")
 	search(b, "data.object.amount=4900")
-	check("payload-search", "4 matches")
+	check("payload-search", "5 matches")
 	b.Visit(p.ConsoleURL() + "/search?q=" + url.QueryEscape(markup))
 	check("search", "Results for")
 	b.ClickOn("a.row-link")
 	b.Fill("New note", markup)
 	b.Click("Add note")
-	check("customer", "Note added.")
+	b.WaitText("Note added.")
+	check("customer", "under another record")
 	b.Click("Evidence pack")
 	check("evidence", "Payment record")
 }
