@@ -84,11 +84,14 @@ func untakenAnswer(opening string, newest *Payment, f *Finding, zone *time.Locat
 	if f != nil {
 		p = f.Latest()
 	}
-	outcome := "It did not go through, and no money was taken. Your bank may show it as pending for a few days."
-	if p.State == provider.MoneyHeld {
+	var outcome string
+	switch p.State {
+	case provider.MoneyHeld:
 		outcome = "The amount is reserved on your card, and has not been taken."
-	} else if p.State == provider.MoneyPending {
+	case provider.MoneyPending:
 		outcome = "It has not been completed yet."
+	default:
+		outcome = "It did not go through, and no money was taken. Your bank may show it as pending for a few days."
 	}
 	return []string{fmt.Sprintf("%sOur records show an attempt to pay %s on %s%s. %s", opening, p.Money(), replyDate(p, zone), replyDetails(p), outcome), askForStatement}
 }
