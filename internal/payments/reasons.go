@@ -130,7 +130,7 @@ func notifiedTwice(p *Payment) Finding {
 
 func chargedOnce(p *Payment) Finding {
 	f := Finding{Kind: ChargedOnce, Payments: []*Payment{p}, Summary: p.Money() + " was charged once."}
-	f.add("No other payment of this amount is for the same order or invoice, or within 10 minutes of it.")
+	f.add("This record has no other payment of that amount for the same order or invoice, or within 10 minutes.")
 	f.addAftermath()
 	return f
 }
