@@ -1,9 +1,14 @@
 package api
 
-import "github.com/hookledger/hookledger/internal/staff"
+import (
+	"net/http"
+
+	"github.com/hookledger/hookledger/internal/staff"
+)
 
 func alertRoutes() []Route {
 	return []Route{
 		get("/alerts", staff.Support, (*API).listAlerts),
+		{Method: http.MethodGet, Path: "/openapi.json", Open: true, handle: (*API).serveOpenAPI},
 	}
 }
