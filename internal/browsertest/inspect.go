@@ -1,6 +1,7 @@
 package browsertest
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 
@@ -73,10 +74,8 @@ func (b *Browser) screenshot(name string) {
 	b.Do(chromedp.EmulateViewport(b.width, min(Eval[int64](b, "document.documentElement.scrollHeight"), tallest)))
 	picture, err := run(b, chromedp.CaptureScreenshot())
 	if err == nil {
-		err = os.MkdirAll(folder, 0o750)
-	}
-	if err == nil {
-		err = os.WriteFile(filepath.Join(folder, name+".png"), picture, 0o600)
+		//nolint:gosec // The folder is named by whoever runs the test.
+		err = errors.Join(os.MkdirAll(folder, 0o750), os.WriteFile(filepath.Join(folder, name+".png"), picture, 0o600))
 	}
 	if err != nil {
 		b.tb.Fatalf("browser: save a screenshot: %v", err)
