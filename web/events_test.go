@@ -187,3 +187,19 @@ func TestSourcesShowRefusalsAndTheDuplicateRate(t *testing.T) {
 		t.Error("a source's page lists another address's refusal")
 	}
 }
+
+func TestTheEventPageMarksTheCurrentSnapshotAndTies(t *testing.T) {
+	t.Parallel()
+	p, _ := apptest.Serve(t, apptest.Settings{})
+	update := func(id string, created int64) int64 {
+		return p.Accept(apptest.StripeEvent{ID: id, Type: "customer.subscription.updated", Created: created, Object: `{"id":"sub_1","note":"` + id + `"}`}.Body())
+	}
+	newest, tied, alsoTied := update("evt_c", 1_790_000_060), update("evt_a", 1_790_000_000), update("evt_b", 1_790_000_000)
+	page := p.Visitor(staff.Support).Get(eventPage(tied))
+	for id, marks := range map[int64]string{newest: "Current", tied: "Tie", alsoTied: "Tie"} {
+		row := regexp.MustCompile(fmt.Sprintf(`<li id="snapshot-%d".*?</li>`, id)).Find(page.Body)
+		if got := regexp.MustCompile(`\b(Current|Tie)\b`).FindAll(row, -1); len(got) != 1 || string(got[0]) != marks {
+			t.Errorf("event %d is marked %s, want %s", id, got, marks)
+		}
+	}
+}
