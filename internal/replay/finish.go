@@ -18,23 +18,14 @@ func (w *worker) finishQueueing(ctx context.Context) error {
 	})
 }
 
-// finish ends the replay. Events that failed early may have settled since, and its last word should not call them failed.
-func (w *worker) finish(ctx context.Context) error {
-	for after, more := beginning(), w.row.Failed > 0; more; {
-		judged, err := w.judge(ctx, eventFailed, after)
-		if err != nil {
+// finish ends the replay, after a last look at everything that failed.
+func (w *worker) finish(ctx context.Context) (err error) {
+	for after := beginning(); w.row.Failed > 0; {
+		if after, err = w.reconsider(ctx, after); err != nil {
 			return err
+		} else if after == beginning() {
+			break
 		}
-		var recovered []move
-		for _, m := range judged {
-			if after = m.place; m.state == eventSettled {
-				recovered = append(recovered, m)
-			}
-		}
-		if err := w.change(ctx, func(tx pgx.Tx, r *row) error { return moveEvents(ctx, tx, r, eventFailed, recovered) }); err != nil {
-			return err
-		}
-		more = len(judged) == maxAhead
 	}
 	return w.whileRunning(ctx, func(_ pgx.Tx, r *row) error {
 		r.State = string(Done)

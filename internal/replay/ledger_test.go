@@ -163,6 +163,20 @@ func TestPausingAndCancellingStopTheQueueingAndLaterEventsNeverJoin(t *testing.T
 	}
 }
 
+func TestAnEventThatSettlesOnItsRetryNoLongerCountsAsFailed(t *testing.T) {
+	t.Parallel()
+	r := serve(t, apptest.Settings{Route: `retries = ["1h"]`})
+	bodies, _ := charges(2, ago(time.Hour))
+	r.received(time.Time{}, true, bodies...)
+	r.application.AnswerWith(http.StatusInternalServerError)
+	id := r.start(replay.Request{Kind: replay.FromLedger, Statuses: settled, Rate: 0.001})
+	r.await(id, "the first event fails", func(now replay.Replay) bool { return now.Failed == 1 })
+
+	r.application.AnswerWith(http.StatusOK)
+	must(r.Deliveries.SendWaiting(t.Context(), "app", operator, "mended"))
+	r.await(id, "it counts as settled", func(now replay.Replay) bool { return now.Failed == 0 && now.Settled == 1 })
+}
+
 func TestARateIsNeverExceeded(t *testing.T) {
 	t.Parallel()
 	r := serve(t, apptest.Settings{})

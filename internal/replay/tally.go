@@ -3,6 +3,7 @@ package replay
 import (
 	"context"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -54,6 +55,23 @@ func (w *worker) tally(ctx context.Context) (busy bool, err error) {
 	}
 	w.queuedAfter = after
 	return len(ended) >= maxBatch, nil
+}
+
+// reconsider counts as settled those of the next failed events that have settled since, as one does whose attempt was
+// lost with its process. It returns where to go on, which after the last is the beginning.
+func (w *worker) reconsider(ctx context.Context, after place) (place, error) {
+	judged, err := w.judge(ctx, eventFailed, after)
+	if err != nil {
+		return after, err
+	}
+	if after = beginning(); len(judged) == maxAhead {
+		after = judged[maxAhead-1].place
+	}
+	recovered := slices.DeleteFunc(judged, func(m move) bool { return m.state != eventSettled })
+	if len(recovered) == 0 {
+		return after, nil
+	}
+	return after, w.change(ctx, func(tx pgx.Tx, r *row) error { return moveEvents(ctx, tx, r, eventFailed, recovered) })
 }
 
 // judge reads what has become of the deliveries of the next events in a state.

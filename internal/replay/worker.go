@@ -16,6 +16,8 @@ const (
 	// A worker with nothing to do looks again soon, and less and less often while that lasts.
 	shortestRest = 10 * time.Millisecond
 	longestRest  = 500 * time.Millisecond
+
+	reconsiderEvery = 2 * time.Second
 )
 
 var (
@@ -41,11 +43,17 @@ type worker struct {
 	// No event waits at or before waitingAfter, and none is queued at or before queuedAfter. They spare each batch a
 	// walk over the dead index entries of all earlier ones.
 	waitingAfter, queuedAfter place
+	// Failed events are reconsidered in rounds, a batch at a time.
+	failedAfter    place
+	reconsideredAt time.Time
 }
 
 func (s *Service) newWorker(r row, hurry bool) *worker {
 	// Reconciling stands in for webhooks, which are stored whether or not the application keeps up.
-	return &worker{Service: s, row: r, pace: newPace(r.Rate, hurry || r.Automatic), waitingAfter: beginning(), queuedAfter: beginning()}
+	return &worker{
+		Service: s, row: r, pace: newPace(r.Rate, hurry || r.Automatic),
+		waitingAfter: beginning(), queuedAfter: beginning(), failedAfter: beginning(),
+	}
 }
 
 func (w *worker) run(ctx context.Context) {
@@ -115,6 +123,12 @@ func (w *worker) step(ctx context.Context) (moved bool, err error) {
 	busy, err := w.tally(ctx)
 	if err != nil {
 		return false, err
+	}
+	if w.row.Failed > 0 && w.now.Sub(w.reconsideredAt) > reconsiderEvery {
+		w.reconsideredAt = w.now
+		if w.failedAfter, err = w.reconsider(ctx, w.failedAfter); err != nil {
+			return false, err
+		}
 	}
 	source, running := w.settings.Load().Sources[w.row.Source], State(w.row.State) == Running
 	switch {

@@ -680,7 +680,7 @@ func leftovers(d Detail) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = ui.LinkButton(ui.Plain, "", "See and retry", ui.Query("/failures", "source", d.Source, "destination", group.Destination, "cause", group.Cause)).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = ui.LinkButton(ui.Plain, "", "See and retry", ui.Query("/failures", "replay", strconv.FormatInt(d.ID, 10), "destination", group.Destination, "cause", group.Cause)).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
