@@ -61,7 +61,7 @@ func (f *follower) follow(ctx context.Context) error {
 		switch {
 		case ctx.Err() != nil:
 			f.clearBar()
-			return exitStatus{interruptedStatus, fmt.Sprintf("stopped following; replay %d goes on whenever serve runs, and can be cancelled in the console", f.id)}
+			return resultError{interruptedStatus, fmt.Sprintf("stopped following; replay %d goes on whenever serve runs, and can be cancelled in the console", f.id)}
 		case db.IsAway(err):
 			waitsFor = "Waiting for the database."
 		case err != nil:

@@ -19,15 +19,15 @@ const (
 		"3 when it finished, but some events failed or had no body, or some records were rejected; 4 when it was cancelled."
 )
 
-// exitStatus is a result other than plain success or failure.
-type exitStatus struct {
+// resultError is a result other than plain success or failure.
+type resultError struct {
 	code    int
 	message string
 }
 
-func (e exitStatus) Error() string { return e.message }
+func (e resultError) Error() string { return e.message }
 
-func (e exitStatus) ExitCode() int { return e.code }
+func (e resultError) ExitCode() int { return e.code }
 
 // report prints a replay's result on standard output, and returns it as the command's.
 func (f *follower) report(ctx context.Context, r replay.Replay) error {
@@ -52,13 +52,13 @@ func (f *follower) report(ctx context.Context, r replay.Replay) error {
 	}
 	switch {
 	case r.State == replay.Cancelled:
-		return exitStatus{cancelledStatus, fmt.Sprintf("replay %d was cancelled", r.ID)}
+		return resultError{cancelledStatus, fmt.Sprintf("replay %d was cancelled", r.ID)}
 	case r.Rejected > 0:
-		return exitStatus{leftoversStatus, "not every record is an event; the first: " + r.Rejections[0]}
+		return resultError{leftoversStatus, "not every record is an event; the first: " + r.Rejections[0]}
 	case r.Failed > 0:
-		return exitStatus{leftoversStatus, "some events failed; they go on by their route's retry schedule, if any is left"}
+		return resultError{leftoversStatus, "some events failed; they go on by their route's retry schedule, if any is left"}
 	case r.Bodiless > 0:
-		return exitStatus{leftoversStatus, "some events have no body to send"}
+		return resultError{leftoversStatus, "some events have no body to send"}
 	default:
 		return err
 	}

@@ -33,6 +33,7 @@ func TestAnOperatorGoesFromTheGapCardToTheAllClear(t *testing.T) {
 	t.Parallel()
 	for _, width := range []string{"desktop", "phone"} {
 		t.Run(width, func(t *testing.T) {
+			t.Parallel()
 			r := serveStripe(t, apptest.Settings{Destination: `timeout = "10m"`, More: shopSource}, "")
 			missed, gate := r.outage(), r.gate()
 			r.gaps()

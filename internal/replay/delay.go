@@ -31,7 +31,7 @@ func (w *worker) provider(ctx context.Context, source *config.Source) (feed.Feed
 }
 
 // delay records a wait for the provider in the row, so that the page shows it and a successor keeps to it.
-func (w *worker) delay(ctx context.Context, delay *feed.Delay) error {
+func (w *worker) delay(ctx context.Context, delay *feed.DelayError) error {
 	return w.whileRunning(ctx, func(tx pgx.Tx, r *row) error {
 		if r.Delays++; !delay.Limited {
 			r.Faults++

@@ -96,6 +96,7 @@ func TestAnImportedEventGetsTheKeyOfItsWebhook(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			r := serve(t, apptest.Settings{Provider: c.provider})
 			r.load(replay.Import{Tenant: c.tenant}, strings.Replace(c.record, "BODY", c.body, 1))
 			status := r.Send("in", []byte(c.body), c.header).Status

@@ -112,11 +112,12 @@ func (w *worker) leased(ctx context.Context, work func(context.Context) error) e
 // step does one bounded piece of work, and reports whether there may be more to do at once.
 func (w *worker) step(ctx context.Context) (moved bool, err error) {
 	current, err := db.New(w.pool).GetReplay(ctx, w.row.ID)
-	if errors.Is(err, pgx.ErrNoRows) {
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
 		return false, errNothingLeft
-	} else if err != nil {
+	case err != nil:
 		return false, err
-	} else if current.HookledgerReplay.Token != w.row.Token {
+	case current.HookledgerReplay.Token != w.row.Token:
 		return false, errLeaseLost
 	}
 	w.row, w.now = current.HookledgerReplay, current.Now
@@ -139,10 +140,10 @@ func (w *worker) step(ctx context.Context) (moved bool, err error) {
 	}
 
 	moved, err = w.advance(ctx, source)
-	if delay, ok := errors.AsType[*feed.Delay](err); ok {
+	if delay, ok := errors.AsType[*feed.DelayError](err); ok {
 		return false, w.delay(ctx, delay)
 	}
-	if errors.As(err, new(*feed.Refusal)) || errors.As(err, new(failure)) || db.IsDataError(err) {
+	if errors.As(err, new(*feed.RefusalError)) || errors.As(err, new(failure)) || db.IsDataError(err) {
 		return true, w.change(ctx, func(tx pgx.Tx, r *row) error { return w.fail(ctx, tx, r, err.Error()) })
 	}
 	return moved || busy, err

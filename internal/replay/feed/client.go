@@ -41,7 +41,7 @@ func (c client) get(ctx context.Context, path string, query url.Values, header h
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimRight(c.access.URL, "/")+path, nil)
 	if err != nil {
-		return response{}, &Refusal{Reason: "The source's api.url is not an address"}
+		return response{}, &RefusalError{Reason: "The source's api.url is not an address"}
 	}
 	request.URL.RawQuery, request.Header = query.Encode(), header
 	header.Set("Authorization", "Bearer "+c.access.Key)
@@ -52,15 +52,15 @@ func (c client) get(ctx context.Context, path string, query url.Values, header h
 		if wrapped, ok := errors.AsType[*url.Error](err); ok {
 			err = wrapped.Err // The address may hold a proxy's password.
 		}
-		return response{}, &Delay{Reason: fmt.Sprintf("%s could not be reached (%v)", c.feed.Title, err)}
+		return response{}, &DelayError{Reason: fmt.Sprintf("%s could not be reached (%v)", c.feed.Title, err)}
 	}
 	defer func() { _ = answer.Body.Close() }()
 	body, err := io.ReadAll(io.LimitReader(answer.Body, maxAnswer+1))
 	switch {
 	case err != nil:
-		return response{}, &Delay{Reason: fmt.Sprintf("%s's answer broke off (%v)", c.feed.Title, err)}
+		return response{}, &DelayError{Reason: fmt.Sprintf("%s's answer broke off (%v)", c.feed.Title, err)}
 	case len(body) > maxAnswer:
-		return response{}, &Refusal{Reason: fmt.Sprintf("%s's answer is larger than %d MiB", c.feed.Title, maxAnswer>>20)}
+		return response{}, &RefusalError{Reason: fmt.Sprintf("%s's answer is larger than %d MiB", c.feed.Title, maxAnswer>>20)}
 	}
 	r := response{answer.StatusCode, answer.Header, body}
 	return r, c.judge(r)
@@ -79,7 +79,7 @@ func (c client) judge(r response) error {
 	}
 	reason := fmt.Sprintf("%s answered %d: %s", c.feed.Title, r.status, c.message(r))
 	if after, limited := c.feed.limited(r); limited {
-		return &Delay{Reason: reason, Limited: true, After: after}
+		return &DelayError{Reason: reason, Limited: true, After: after}
 	}
 	passing := r.status >= 500 || r.status == http.StatusConflict || r.status == http.StatusRequestTimeout
 	if advice, err := strconv.ParseBool(r.header.Get("Stripe-Should-Retry")); err == nil {
@@ -87,7 +87,7 @@ func (c client) judge(r response) error {
 	}
 	switch {
 	case passing:
-		return &Delay{Reason: reason, After: r.retryAfter()}
+		return &DelayError{Reason: reason, After: r.retryAfter()}
 	case r.status == http.StatusUnauthorized || r.status == http.StatusForbidden:
 		reason += ". Check the source's api.key and what it may read"
 	case r.status == http.StatusNotFound && c.access.Hook != "":
@@ -95,7 +95,7 @@ func (c client) judge(r response) error {
 	case r.status < 400 || r.status == http.StatusNotFound:
 		reason += ". Check the source's api.url"
 	}
-	return &Refusal{Status: r.status, Reason: reason}
+	return &RefusalError{Status: r.status, Reason: reason}
 }
 
 // message is the provider's own explanation, made fit to store and show.

@@ -9,8 +9,8 @@ import (
 // ErrGone means that the provider listed an event but no longer has its payload.
 var ErrGone = errors.New("the provider no longer has this event's payload")
 
-// Delay is a failure that should pass.
-type Delay struct {
+// DelayError is a failure that should pass.
+type DelayError struct {
 	Reason string
 	// Limited marks a rate limit, which is waited out however often it comes.
 	Limited bool
@@ -18,27 +18,27 @@ type Delay struct {
 	After time.Duration
 }
 
-func (d *Delay) Error() string { return d.Reason }
+func (d *DelayError) Error() string { return d.Reason }
 
 // Wait is how long to leave the provider alone after this many delays in a row, counting this one.
-func (d *Delay) Wait(inARow int) time.Duration {
+func (d *DelayError) Wait(inARow int) time.Duration {
 	growing := min(500*time.Millisecond<<min(max(inARow-1, 0), 8), time.Minute)
 	// GitHub's allowance is hourly, and no provider's is longer.
 	return min(max(d.After, growing), 61*time.Minute)
 }
 
-// Refusal is an answer that asking again will not change, such as a wrong key.
-type Refusal struct {
+// RefusalError is an answer that asking again will not change, such as a wrong key.
+type RefusalError struct {
 	Status int
 	Reason string
 }
 
-func (r *Refusal) Error() string { return r.Reason }
+func (r *RefusalError) Error() string { return r.Reason }
 
 func noProgress(title string) error {
-	return &Delay{Reason: title + " said that there are more events, but gave no way to the next page"}
+	return &DelayError{Reason: title + " said that there are more events, but gave no way to the next page"}
 }
 
 func unreadable(title string, cause error) error {
-	return &Delay{Reason: fmt.Sprintf("%s's answer is not a list of events (%v)", title, cause)}
+	return &DelayError{Reason: fmt.Sprintf("%s's answer is not a list of events (%v)", title, cause)}
 }

@@ -69,7 +69,7 @@ func For(name string) (Feed, bool) {
 	return f, f.list != nil
 }
 
-// List returns the page at a cursor; "" is the first. An error is a *Delay if trying again may help.
+// List returns the page at a cursor; "" is the first. An error is a *DelayError if trying again may help.
 func (f Feed) List(ctx context.Context, access Access, w Window, cursor string) (Page, error) {
 	page, err := f.list(ctx, client{f, access}, w, cursor)
 	if err == nil && page.Next != "" && page.Next == cursor {

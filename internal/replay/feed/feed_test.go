@@ -28,11 +28,11 @@ func open(t *testing.T, provider string, api http.Handler) (feed.Feed, feed.Acce
 }
 
 // walk lists a whole window, asking again at once after each delay.
-func walk(t *testing.T, f feed.Feed, access feed.Access, w feed.Window) (items []feed.Item, delays []*feed.Delay) {
+func walk(t *testing.T, f feed.Feed, access feed.Access, w feed.Window) (items []feed.Item, delays []*feed.DelayError) {
 	t.Helper()
 	for cursor := ""; len(delays) < 20; {
 		page, err := f.List(t.Context(), access, w, cursor)
-		if delay, ok := errors.AsType[*feed.Delay](err); ok {
+		if delay, ok := errors.AsType[*feed.DelayError](err); ok {
 			delays = append(delays, delay)
 			continue
 		} else if err != nil {
@@ -80,7 +80,7 @@ func TestEveryFeedListsExactlyItsWindowThroughEveryFault(t *testing.T) {
 				t.Fatalf("%s: event %d is from %v, want %v", provider, i, item.At, want)
 			}
 		}
-		if limits := slices.DeleteFunc(delays, func(d *feed.Delay) bool { return !d.Limited }); len(limits) != 2 {
+		if limits := slices.DeleteFunc(delays, func(d *feed.DelayError) bool { return !d.Limited }); len(limits) != 2 {
 			t.Errorf("%s: saw %v as rate limits, want two", provider, limits)
 		}
 	}
@@ -171,7 +171,7 @@ func TestRepliesAreToldApart(t *testing.T) {
 		}))
 		_, err := f.List(t.Context(), access, feed.Window{To: time.Now()}, "")
 		var wait time.Duration
-		if delay, ok := errors.AsType[*feed.Delay](err); ok {
+		if delay, ok := errors.AsType[*feed.DelayError](err); ok {
 			wait = delay.Wait(1)
 		}
 		if err == nil || wait != c.wait || !strings.Contains(err.Error(), c.says) {
@@ -199,7 +199,7 @@ func TestNoOtherHostIsCalled(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, err = f.List(t.Context(), access, w, page.Next)
-	if !errors.As(err, new(*feed.Refusal)) || strayCalls.Load() != 0 {
+	if !errors.As(err, new(*feed.RefusalError)) || strayCalls.Load() != 0 {
 		t.Errorf("got %v after %d calls to the other host, want a refusal after none", err, strayCalls.Load())
 	}
 }
