@@ -21,18 +21,6 @@ FROM (
 CROSS JOIN LATERAL (SELECT ev.event_id, ev.type, ev.entity FROM hookledger.events ev WHERE ev.id = u.event_id LIMIT 1) e
 ORDER BY u.event_id, u.id;
 
--- name: GroupUnfinished :many
-SELECT hookledger.unfinished_reason(g.reason, g.route, @routes::text[])::text AS reason, g.destination, g.worker::text AS worker,
-       sum(g.deliveries)::bigint AS deliveries, sum(g.stuck)::bigint AS stuck, min(g.oldest)::timestamptz AS oldest
-FROM (
-    SELECT w.reason, w.route, w.destination, CASE WHEN w.status = 'processing' THEN w.worker ELSE '' END AS worker,
-           count(*) AS deliveries, count(*) FILTER (WHERE w.stuck) AS stuck, min(w.queued_at) AS oldest
-    FROM hookledger.unfinished w
-    GROUP BY 1, 2, 3, 4
-) g
-GROUP BY 1, 2, 3
-ORDER BY 6;
-
 -- name: GroupFailures :many
 SELECT source, destination, cause, unreadable, count(*) FILTER (WHERE status = 'failed') AS failed,
        count(*) FILTER (WHERE status = 'dead') AS dead, min(queued_at)::timestamptz AS oldest, max(moved_at)::timestamptz AS latest

@@ -125,55 +125,6 @@ func (q *Queries) GroupFailures(ctx context.Context, arg GroupFailuresParams) ([
 	return items, nil
 }
 
-const groupUnfinished = `-- name: GroupUnfinished :many
-SELECT hookledger.unfinished_reason(g.reason, g.route, $1::text[])::text AS reason, g.destination, g.worker::text AS worker,
-       sum(g.deliveries)::bigint AS deliveries, sum(g.stuck)::bigint AS stuck, min(g.oldest)::timestamptz AS oldest
-FROM (
-    SELECT w.reason, w.route, w.destination, CASE WHEN w.status = 'processing' THEN w.worker ELSE '' END AS worker,
-           count(*) AS deliveries, count(*) FILTER (WHERE w.stuck) AS stuck, min(w.queued_at) AS oldest
-    FROM hookledger.unfinished w
-    GROUP BY 1, 2, 3, 4
-) g
-GROUP BY 1, 2, 3
-ORDER BY 6
-`
-
-type GroupUnfinishedRow struct {
-	Reason      string
-	Destination string
-	Worker      string
-	Deliveries  int64
-	Stuck       int64
-	Oldest      time.Time
-}
-
-func (q *Queries) GroupUnfinished(ctx context.Context, routes []string) ([]GroupUnfinishedRow, error) {
-	rows, err := q.db.Query(ctx, groupUnfinished, routes)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []GroupUnfinishedRow{}
-	for rows.Next() {
-		var i GroupUnfinishedRow
-		if err := rows.Scan(
-			&i.Reason,
-			&i.Destination,
-			&i.Worker,
-			&i.Deliveries,
-			&i.Stuck,
-			&i.Oldest,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const listUnfinished = `-- name: ListUnfinished :many
 SELECT u.event_id, u.id, u.token, u.status, u.source, u.route, u.destination, u.done, u.skipped, u.queued_at, u.due_at, u.moved_at, u.replay_id, u.generation, u.attempt, u.failures, u.worker, u.cause, u.unreadable, u.entity_key, u.body_sha256, u.reason, u.stuck, e.event_id AS provider_event_id, e.type AS event_type, e.entity, now()::timestamptz AS now
 FROM (

@@ -60,7 +60,7 @@ func (q *Queries) PinPlans(ctx context.Context) error {
 
 const planForValues = `-- name: PlanForValues :exec
 SELECT set_config('plan_cache_mode', 'force_custom_plan', true), set_config('jit', 'off', true),
-       set_config('enable_seqscan', 'off', true)
+       set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true)
 `
 
 // For the rest of the transaction, each plan is made for its values, so that filters left empty fall away.

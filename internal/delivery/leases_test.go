@@ -75,8 +75,9 @@ func TestWorkOutlivesItsRouteAndFollowsAChangeOfSteps(t *testing.T) {
 	must(t, p.Deliveries.Resume(t.Context(), "app", operator, ""))
 	p.Await(p.Accept(apptest.Charge("evt_2")), ledger.Settled)
 	awaitReason(t, p, id, delivery.NoRoute)
-	groups, err := p.Deliveries.Groups(t.Context())
-	if must(t, err); len(groups) != 1 || groups[0].Reason != delivery.NoRoute {
+	survey, err := p.Deliveries.Survey(t.Context())
+	must(t, err)
+	if groups := survey.Groups(); len(groups) != 1 || groups[0].Reason != delivery.NoRoute {
 		t.Errorf("the groups are %+v", groups)
 	}
 

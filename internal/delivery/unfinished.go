@@ -71,19 +71,6 @@ type Group struct {
 	Oldest              time.Time
 }
 
-// Groups sums up all unfinished deliveries, the group with the oldest first.
-func (d *Desk) Groups(ctx context.Context) ([]Group, error) {
-	rows, err := db.New(d.pool).GroupUnfinished(ctx, routeNames(d.settings.Load()))
-	if err != nil {
-		return nil, fmt.Errorf("grouping unfinished deliveries: %w", err)
-	}
-	groups := make([]Group, len(rows))
-	for i, r := range rows {
-		groups[i] = Group{Reason(r.Reason), r.Destination, r.Worker, r.Deliveries, r.Stuck, r.Oldest}
-	}
-	return groups, nil
-}
-
 // A FailureGroup is the failed and dead deliveries that share a source, a destination and a cause.
 type FailureGroup struct {
 	Source, Destination, Cause string

@@ -54,8 +54,13 @@ func (a *App) ConsoleURL() string {
 	return a.console.origin() + a.Settings.Load().Server.Prefix
 }
 
-// Exposed reports whether other machines can reach the receiver directly.
-func (a *App) Exposed() bool { return !a.public.address.IP.IsLoopback() }
+// Exposed reports whether other machines can reach the receiver, directly or through the proxy that base_url names.
+func (a *App) Exposed() bool {
+	if base := a.Settings.Load().Server.BaseURL; base != nil && base.Hostname() != "localhost" && !net.ParseIP(base.Hostname()).IsLoopback() {
+		return true
+	}
+	return !a.public.address.IP.IsLoopback()
+}
 
 func serve(ctx context.Context, address string, handler http.Handler, log *slog.Logger) (*server, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)

@@ -1,0 +1,201 @@
+package delivery_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/hookledger/hookledger/cmd/hookledger/app/apptest"
+	"github.com/hookledger/hookledger/internal/config"
+	"github.com/hookledger/hookledger/internal/delivery"
+	"github.com/hookledger/hookledger/internal/ledger"
+	"github.com/hookledger/hookledger/internal/payments"
+	"github.com/hookledger/hookledger/internal/pgtest"
+)
+
+const seeded = 3000
+
+// hotQueries run for every event, or many times a second. Each must be seen, so that a rename cannot empty the test.
+var hotQueries = []string{
+	"ClaimEvents", "EventsByKey", "KeepCopies", "ReadBody", "DestinationsWithWork", "LeaseSteps", "LoadSteps", "RecordAttempts",
+	"SettleDeliveries", "AdvanceDeliveries", "RescheduleDeliveries", "WakeNextInLine", "EndWaitForCreate", "AddFaults",
+	"AnyLeaseLapsed", "YieldIdleTurns", "EntitiesLeftWaiting", "EventsWithSmallBodies", "CandidatesByTime", "CandidatesByTerm",
+	"CandidatesByStatus", "EventsMatching", "EventsByID", "ListUnfinished", "AttemptsOfEvent", "SettledOfEvents",
+}
+
+type planNode struct {
+	Type    string     `json:"Node Type"`
+	Table   string     `json:"Relation Name"`
+	Index   string     `json:"Index Name"`
+	Rows    float64    `json:"Actual Rows"`
+	Removed float64    `json:"Rows Removed by Filter"`
+	Loops   float64    `json:"Actual Loops"`
+	Plans   []planNode `json:"Plans"`
+}
+
+// faults lists the nodes that scan a table that grows, or read a good part of it through an index.
+func (n planNode) faults() (found []string) {
+	grows := n.Table != "" && n.Table != "destinations" && n.Table != "processes"
+	if read := (n.Rows + n.Removed) * n.Loops; grows && (n.Type == "Seq Scan" || read > seeded/3) {
+		found = append(found, fmt.Sprintf("%s on %s %s read %.0f rows", n.Type, n.Table, n.Index, read))
+	}
+	for _, child := range n.Plans {
+		found = append(found, child.faults()...)
+	}
+	return found
+}
+
+// planReader keeps the plans that the server reports for the statements that really ran, cached ones included.
+type planReader struct {
+	mu    sync.Mutex
+	plans map[string][]planNode
+}
+
+func (r *planReader) notice(_ *pgconn.PgConn, notice *pgconn.Notice) {
+	var explained struct {
+		Query string `json:"Query Text"`
+		Plan  planNode
+	}
+	_, text, _ := strings.Cut(notice.Message, "plan:")
+	if json.Unmarshal([]byte(text), &explained) != nil {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if words := strings.Fields(explained.Query); len(words) > 2 && r.plans != nil {
+		r.plans[words[2]] = append(r.plans[words[2]], explained.Plan)
+	}
+}
+
+func (r *planReader) during(work func()) map[string][]planNode {
+	swap := func(plans map[string][]planNode) map[string][]planNode {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		plans, r.plans = r.plans, plans
+		return plans
+	}
+	swap(map[string][]planNode{})
+	work()
+	return swap(nil)
+}
+
+func TestHotQueriesStayOnIndexesHoweverWrongTheStatisticsAre(t *testing.T) {
+	t.Parallel()
+	cluster := pgtest.Durable(t, "fsync = off", "autovacuum = off", "shared_preload_libraries = 'auto_explain'", "log_min_messages = fatal",
+		"auto_explain.log_min_duration = 0", "auto_explain.log_analyze = on", "auto_explain.log_timing = off",
+		"auto_explain.log_format = json", "auto_explain.log_level = notice")
+	var reader planReader
+	poolSettings, err := pgxpool.ParseConfig(cluster.URL())
+	must(t, err)
+	poolSettings.ConnConfig.OnNotice, poolSettings.MaxConns = reader.notice, 3
+	pool, err := pgxpool.NewWithConfig(t.Context(), poolSettings)
+	must(t, err)
+	t.Cleanup(pool.Close)
+	w := startWorkload(t, pool)
+
+	exec := func(sql string) { _, err := pool.Exec(t.Context(), sql); must(t, err) }
+	exec("ANALYZE") // The plans are made, and kept, for empty tables.
+	w.round("empty")
+	w.claim("customer.subscription.created", "done", seeded)
+	w.claim("invoice.paid", "held", seeded)
+	w.finish()
+
+	for _, statistics := range []string{"stale", "fresh"} {
+		plans := reader.during(func() { w.round(statistics) })
+		for _, name := range hotQueries {
+			var faults []string
+			for _, plan := range plans[name] {
+				faults = append(faults, plan.faults()...)
+			}
+			if len(plans[name]) == 0 || len(faults) > 0 {
+				t.Errorf("with %s statistics, %s ran %d times: %v", statistics, name, len(plans[name]), slices.Compact(faults))
+			}
+		}
+		exec("ANALYZE")
+	}
+}
+
+// A workload is the program's hot paths on a pool of the test's own.
+type workload struct {
+	t       *testing.T
+	source  *config.Source
+	ledger  *ledger.Ledger
+	desk    *delivery.Desk
+	workers *delivery.Workers
+	indexer *payments.Service
+}
+
+func startWorkload(t *testing.T, pool *pgxpool.Pool) workload {
+	application := apptest.NewApplication(t)
+	application.Answer(func(w http.ResponseWriter, call apptest.Call) {
+		if strings.HasPrefix(call.EventID(), "flaky") && call.Header.Get("Hookledger-Attempt") == "1" {
+			w.WriteHeader(http.StatusInternalServerError)
+		}
+	})
+	settings := config.NewLive(apptest.Parse(t, apptest.Settings{
+		Route: "types = [\"customer.*\"]\nsteps = [\"app\", \"mail\"]\nretries = [\"1ms\", \"1ms\"]\nwait_for_create = \"1h\"",
+		More: fmt.Sprintf("[destinations.mail]\nurl = %q\n[destinations.held]\nurl = %[1]q\n[routes.held]\nsource = \"in\"\ntypes = [\"invoice.*\"]\nsteps = [\"held\"]",
+			application.URL),
+	}.For(application)))
+	log := slog.New(slog.DiscardHandler)
+	l := ledger.New(ledger.Options{Pool: pool, Settings: settings, Log: log})
+	w := workload{
+		t: t, source: settings.Load().Sources["in"], ledger: l, desk: delivery.New(pool, settings, l), indexer: payments.New(pool, settings, l, log),
+		workers: delivery.NewWorkers(delivery.WorkerOptions{Name: "test", Pool: pool, Ledger: l, Settings: settings, Log: log}),
+	}
+	must(t, w.desk.Pause(t.Context(), "held", operator, ""))
+	ctx, stop := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { w.workers.Run(ctx) })
+	t.Cleanup(func() { stop(); running.Wait() })
+	return w
+}
+
+func (w workload) claim(eventType, prefix string, count int) []ledger.Claimed {
+	arrivals := make([]ledger.Arrival, count)
+	for i := range arrivals {
+		name := fmt.Sprint(prefix, i)
+		// Only the part after the last dot is in the id, so that one id can come with two types.
+		body := apptest.StripeEvent{ID: name + eventType[strings.LastIndex(eventType, "."):], Type: eventType, Object: fmt.Sprintf(`{"id":%q}`, name)}.Body()
+		arrivals[i] = ledger.Arrival{Source: w.source, Origin: ledger.OriginWebhook, Body: body, Identity: w.source.Sender.Identify(nil, body)}
+	}
+	claimed, err := w.ledger.ClaimAll(w.t.Context(), arrivals)
+	must(w.t, err)
+	return claimed
+}
+
+func (w workload) finish() {
+	pgtest.Eventually(w.t, "all that is not held is delivered and indexed", func() bool {
+		indexed, err := w.indexer.Index(w.t.Context())
+		must(w.t, err)
+		backlogs, err := w.desk.Backlogs(w.t.Context())
+		must(w.t, err)
+		return indexed == 0 && backlogs.Total.Waiting() == backlogs.ByDestination["held"].Waiting()
+	})
+}
+
+func (w workload) round(name string) {
+	ctx, name := w.t.Context(), "flaky"+name
+	w.claim("customer.subscription.updated", name, 3)
+	id := w.claim("customer.subscription.created", name, 3)[0].ID
+	w.claim("customer.other.created", name, 3) // Conflicting copies.
+	w.finish()
+	must(w.t, w.workers.Sweep(ctx))
+	for _, filter := range []ledger.Filter{
+		{}, {Source: "in", Type: "customer.subscription.updated"}, {EventID: "held7.paid"}, {Entity: "done7"}, {Status: ledger.Dead}, {Status: ledger.Pending},
+	} {
+		_, err := w.ledger.List(ctx, filter)
+		must(w.t, err)
+	}
+	_, err := w.desk.History(ctx, id)
+	must(w.t, err)
+}
