@@ -2,11 +2,13 @@ package web_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
 	"github.com/hookledger/hookledger/cmd/hookledger/app/apptest"
 	"github.com/hookledger/hookledger/internal/browsertest"
+	"github.com/hookledger/hookledger/internal/delivery"
 	"github.com/hookledger/hookledger/internal/ledger"
 	"github.com/hookledger/hookledger/internal/staff"
 )
@@ -79,4 +81,59 @@ func TestAnEngineerClearsTheDemosTroubles(t *testing.T) {
 	if path := b.Path(); !strings.HasPrefix(path, "/events?from=") || !strings.Contains(path, "&to=") {
 		t.Errorf("a bar led to %s, want its events", path)
 	}
+}
+
+func TestAStuckRowIsExplainedReleasedAndSeenToSettle(t *testing.T) {
+	t.Parallel()
+	b := browsertest.Open(t)
+	p, application := apptest.Serve(t, apptest.Settings{Destination: `timeout = "1h"`})
+	application.Answer(func(_ http.ResponseWriter, call apptest.Call) {
+		if call.Number <= 2 {
+			<-call.Gone
+		}
+	})
+	b.Visit(p.SignInURL(staff.Operator, "/"))
+	b.WaitText("Waiting for the first event")
+	b.Inspect("dashboard-first-run")
+	first := p.Accept(apptest.Charge("evt_first"))
+	second := p.Accept(apptest.Charge("evt_second"))
+	application.Await(2)
+	p.Exec("UPDATE hookledger.queue SET moved_at = moved_at - interval '9 minutes', queued_at = queued_at - interval '9 minutes'")
+
+	b.Click("2 deliveries are stuck at app")
+	b.WaitText("A call to app has been in flight for")
+	b.Click("Select evt_first")
+	b.WaitNoText("Release all")
+	b.Click("Release selected")
+	confirm(b, "the handler deadlocked")
+	b.WaitNoText("evt_first")
+	p.Await(first, ledger.Settled)
+
+	// Somebody else deals with the other while this dialog is open.
+	b.Click("Dismiss")
+	want(t, p.API("POST", eventPage(second)+"/release", `{"reason":"quicker"}`), http.StatusAccepted)
+	confirm(b, "too late")
+	b.WaitText("it has moved on since it was shown")
+	b.Click("Cancel")
+	b.WaitText("Nothing is waiting")
+	if outcome := p.Await(second, ledger.Settled)[0].Outcome; outcome != delivery.Delivered {
+		t.Errorf("the second was %s, want delivered", outcome)
+	}
+}
+
+func TestAPastedBodyIsFoundThoughTheBrowserChangesItsLineEnds(t *testing.T) {
+	t.Parallel()
+	b := browsertest.Open(t)
+	p, _ := apptest.Serve(t, apptest.Settings{})
+	p.Accept([]byte("{\n\"id\":\"evt_1\",\n\"type\":\"a.b\"\n}"))
+
+	b.Visit(p.SignInURL(staff.Support, "/compare"))
+	b.Fill("Paste a body", "{\r\"id\":\"evt_1\",\r\"type\":\"a.b\"\r}")
+	b.Click("Look it up")
+	b.WaitText("The ledger holds this body, apart from its line ends")
+	b.Inspect("look-up")
+	b.Fill("Paste a body", `{"id":"evt_1","type":"a.c"}`)
+	b.Click("Look it up")
+	b.WaitText("The ledger has this event, but not these bytes")
+	b.WaitText(`"a.c"`)
 }

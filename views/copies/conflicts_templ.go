@@ -69,7 +69,7 @@ func ConflictsPage(page ledger.ConflictPage, decided bool, open int64) templ.Com
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Header("Conflicts", "An event's id came again with other content. Both bodies are kept, and the first stands until somebody accepts the other.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Header("Conflicts", "An id came again with other content. Both bodies are kept; the first stands until you accept the other.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

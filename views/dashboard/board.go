@@ -66,6 +66,9 @@ func (b Board) steps(source string) []ledger.Counts {
 		steps[i] = steps[i].Plus(bucket.Counts)
 		steps[i].Backlog = backlog
 	}
+	// The rollups' samples lag, and the last bar must not contradict the figure above it.
+	now, last := b.backlog(source), &steps[len(steps)-1]
+	*last = last.Plus(ledger.Counts{Backlog: now.Waiting(), OldestWait: now.OldestWait})
 	return steps
 }
 

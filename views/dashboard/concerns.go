@@ -10,6 +10,8 @@ import (
 	"github.com/hookledger/hookledger/internal/alert"
 	"github.com/hookledger/hookledger/internal/ledger"
 	"github.com/hookledger/hookledger/internal/provider"
+	"github.com/hookledger/hookledger/internal/replay"
+	"github.com/hookledger/hookledger/views/replays"
 	"github.com/hookledger/hookledger/views/ui"
 )
 
@@ -38,7 +40,7 @@ func (b Board) alerted() (all []concern) {
 	var unsent string
 	for _, a := range b.Alerts {
 		unsent = cmp.Or(unsent, a.Unsent)
-		if a.Kind == alert.Silent || a.Kind == alert.Missed || a.Kind == alert.Reconcile {
+		if a.Kind == alert.Silent || a.Kind == alert.Reconcile || a.Kind == alert.Missed && !b.onGapCard(a.Path) {
 			all = append(all, concern{id: fmt.Sprint("alert-", a.ID), tone: ui.Warn, icon: "bell", title: a.Kind.Title(), text: a.Text, path: a.Path, link: "Open"})
 		}
 	}
@@ -46,6 +48,14 @@ func (b Board) alerted() (all []concern) {
 		all = append(all, concern{id: "unsent", tone: ui.Warn, icon: "bell", title: "Alerts are not getting through", text: ui.Sentence(unsent) + " Check alerts.url in the settings."})
 	}
 	return all
+}
+
+// onGapCard reports whether a gap's card already leads to this page: its own, or that of a replay that mended it.
+func (b Board) onGapCard(path string) bool {
+	return slices.ContainsFunc(b.Gaps, func(g replay.Gap) bool {
+		return path == replays.GapPath(g.ID) ||
+			slices.ContainsFunc(g.Sources, func(s replay.GapSource) bool { return path == replays.Path(s.ReplayID) })
+	})
 }
 
 func (b Board) disagreement() []concern {

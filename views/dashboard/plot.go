@@ -28,6 +28,8 @@ type plot struct {
 	lines, ticks []mark
 	bars, down   []box
 	columns      []column
+	// downAt is where the longest downtime is labelled; it is empty without any.
+	downAt string
 }
 
 type mark struct{ at, label string }
@@ -79,9 +81,13 @@ func (b Board) plot(zone *time.Location, s scale, path func(stretch) string, all
 	w, steps, downtime := b.Window, b.steps(b.Chosen), b.downtime()
 	p := plot{ticks: w.ticks()}
 	p.bars, p.lines = stack(steps, s, all)
+	var longest float64
 	for _, down := range downtime {
 		if from, to := w.share(down.from), w.share(down.to); to > 0 {
 			p.down = append(p.down, box{x: percent(from), width: percent(max(to-from, 0.003))})
+			if to-from > longest {
+				longest, p.downAt = to-from, percent((from+to)/2)
+			}
 		}
 	}
 	for i, step := range steps {

@@ -52,14 +52,14 @@ func (v Verb) Matching(label string, filter delivery.Filter, count int64) ui.Act
 	return a
 }
 
-// remedy is the verb that moves a delivery on, or none when only its destination or the settings can.
+// remedy is the verb that moves a delivery on, or none when only its destination, the settings or the event ahead of it can.
 func remedy(d delivery.Delivery) Verb {
 	switch {
 	case d.Reason == delivery.NoRoute:
 		return ""
 	case d.Status == ledger.Failed || d.Status == ledger.Dead:
 		return Retry
-	case d.Reason == delivery.Paused || d.Reason == delivery.BreakerOpen:
+	case d.Reason == delivery.Paused || d.Reason == delivery.BreakerOpen || d.Reason == delivery.Behind:
 		return ""
 	}
 	return Release

@@ -58,7 +58,7 @@ func DestinationsPage(all []Destination) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = ui.Header("Destinations", "Where events are delivered. A paused or failing destination holds its own work, uses up no retries, and slows no other.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Header("Destinations", "Where events go. One that is paused or held keeps its work, uses up no retries, and slows no other.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

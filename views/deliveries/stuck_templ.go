@@ -55,7 +55,7 @@ func StuckPage(s Stuck) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = ui.Header("Stuck", "Every delivery that has not ended, and why. One is stuck when it is due and has not moved for five minutes, or its lease has lapsed.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Header("Stuck", "Every delivery that has not ended, and why. Stuck ones should have moved five minutes ago.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
