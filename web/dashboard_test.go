@@ -21,7 +21,7 @@ func awaitSaying(t *testing.T, v *apptest.Visitor, path, text string) {
 
 func TestTheDashboardPutsEachTroubleFirst(t *testing.T) {
 	t.Parallel()
-	p, application := apptest.Serve(t, apptest.Settings{Route: "types = [\"charge.*\", \"\"]\nretries = []"})
+	p, application := apptest.Serve(t, apptest.Settings{Route: "types = [\"charge.*\"]\nretries = []"})
 	v := p.Visitor(staff.Operator)
 	want(t, v.Get("/"), http.StatusOK, "Waiting for the first event", "hookledger send in --url "+p.URL()+"/webhooks/in")
 	p.Await(p.Accept(apptest.Charge("evt_fine")), ledger.Settled)
