@@ -64,27 +64,16 @@ SELECT term, event_id FROM hookledger.search_terms
 UNION ALL
 SELECT entity_term, id FROM hookledger.events WHERE entity_term IS NOT NULL;
 
--- Every event of a customer with an open dispute. A dispute names a payment, the payment names its customer, and the
--- customer's refunds and transactions name only their payments. OFFSET 0 keeps each step a look-up by index.
-CREATE VIEW hookledger.disputed_events AS
-WITH disputed AS (
-    SELECT DISTINCT d.source, d.tenant, next.term
-    FROM hookledger.open_disputes d,
-        unnest(ARRAY[d.payment_term, d.purchase_term]) AS payment (term),
-        LATERAL (SELECT t.event_id FROM hookledger.event_terms t WHERE t.term = payment.term UNION SELECT d.event_id) found,
-        LATERAL (SELECT e.source, e.tenant FROM hookledger.events e WHERE e.id = found.event_id OFFSET 0) scope,
-        LATERAL (SELECT f.owner_term, f.link_term, f.object_term FROM hookledger.payment_facts f WHERE f.event_id = found.event_id OFFSET 0) fact,
-        unnest(ARRAY[fact.owner_term, fact.link_term, fact.object_term]) AS next (term)
-    WHERE (scope.source, scope.tenant) = (d.source, d.tenant)
-), related AS (
-    SELECT DISTINCT d.source, d.tenant, next.term
-    FROM disputed d,
-        LATERAL (SELECT t.event_id FROM hookledger.event_terms t WHERE t.term = d.term OFFSET 0) found,
-        LATERAL (SELECT f.link_term, f.object_term, f.invoice_term FROM hookledger.payment_facts f WHERE f.event_id = found.event_id OFFSET 0) fact,
-        unnest(ARRAY[d.term, fact.link_term, fact.object_term, fact.invoice_term]) AS next (term)
-)
-SELECT DISTINCT found.event_id
-FROM related r,
-    LATERAL (SELECT t.event_id FROM hookledger.event_terms t WHERE t.term = r.term OFFSET 0) found,
-    LATERAL (SELECT e.source, e.tenant FROM hookledger.events e WHERE e.id = found.event_id OFFSET 0) scope
-WHERE (scope.source, scope.tenant) = (r.source, r.tenant);
+-- The terms of each disputed payment and of its customer. A dispute names a payment, and the payment's events name the
+-- customer. OFFSET 0 keeps each step a look-up by index.
+CREATE VIEW hookledger.disputed_terms AS
+SELECT DISTINCT d.source, d.tenant, next.term
+FROM hookledger.open_disputes d,
+    unnest(ARRAY[d.payment_term, d.purchase_term]) AS payment (term),
+    LATERAL (SELECT t.event_id FROM hookledger.event_terms t WHERE t.term = payment.term UNION SELECT d.event_id) found,
+    LATERAL (SELECT e.source, e.tenant FROM hookledger.events e WHERE e.id = found.event_id OFFSET 0) scope,
+    LATERAL (
+        SELECT unnest(ARRAY[f.owner_term, f.link_term, f.object_term, f.invoice_term]) AS term
+        FROM hookledger.payment_facts f WHERE f.event_id = found.event_id
+    ) next
+WHERE (scope.source, scope.tenant) = (d.source, d.tenant) AND next.term <> 0;

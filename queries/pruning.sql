@@ -20,11 +20,30 @@ SELECT waiting.id::bigint, 'unindexed'
 FROM (SELECT unnest(i.event_ids) AS id FROM hookledger.index_queue i WHERE @highest_id::bigint >= ANY(i.event_ids)) waiting
 WHERE waiting.id = ANY(@ids::bigint[]);
 
--- name: OpenDisputesDigest :one
-SELECT md5(coalesce(string_agg(event_id::text, ',' ORDER BY event_id), ''))::text FROM hookledger.open_disputes;
-
--- name: DisputedEventIDs :many
-SELECT event_id::bigint FROM hookledger.disputed_events;
+-- name: EventsInDispute :many
+-- Which of the events are those of a customer with an open dispute. It walks from each event to its customer, through
+-- its payment where it names none, because a customer's history has no bound. IS TRUE keeps the IN a hash table.
+WITH disputed AS MATERIALIZED (
+    SELECT d.source, d.tenant, d.term FROM hookledger.disputed_terms d
+), own AS MATERIALIZED (
+    SELECT e.id, e.source, e.tenant, fact.owner_term, fact.term
+    FROM hookledger.events e, LATERAL (
+        SELECT f.owner_term, unnest(ARRAY[f.link_term, f.invoice_term, CASE WHEN f.is_payment THEN f.object_term ELSE 0 END]) AS term
+        FROM hookledger.payment_facts f WHERE f.event_id = e.id
+    ) fact
+    WHERE e.id = ANY(@ids::bigint[]) AND EXISTS (SELECT 1 FROM disputed)
+), theirs AS MATERIALIZED (
+    SELECT d.source, d.tenant, d.term FROM disputed d
+    UNION ALL
+    SELECT link.source, link.tenant, link.term
+    FROM (SELECT DISTINCT o.source, o.tenant, o.term FROM own o WHERE o.term <> 0) link,
+        LATERAL (SELECT t.event_id FROM hookledger.event_terms t WHERE t.term = link.term ORDER BY t.event_id DESC LIMIT 1000) found,
+        LATERAL (SELECT f.owner_term FROM hookledger.payment_facts f WHERE f.event_id = found.event_id OFFSET 0) fact
+    WHERE ((link.source, link.tenant, fact.owner_term) IN (SELECT d.source, d.tenant, d.term FROM disputed d)) IS TRUE
+)
+SELECT DISTINCT o.id FROM own o
+WHERE (o.source, o.tenant, o.owner_term) IN (SELECT d.source, d.tenant, d.term FROM disputed d)
+   OR (o.source, o.tenant, o.term) IN (SELECT t.source, t.tenant, t.term FROM theirs t);
 
 -- name: IndexQueueEnds :one
 SELECT coalesce(min(id), 0)::bigint AS first, coalesce(max(id), 0)::bigint AS last FROM hookledger.index_queue;
@@ -63,7 +82,8 @@ SET object = excluded.object, byte_offset = excluded.byte_offset, byte_length = 
 
 -- name: MonthIsHeld :one
 -- Whether anything received in a month must be spared. It runs while the receiver waits, so it starts from the holds,
--- which are few, and never reads through the month.
+-- which are few, and never reads through the month. While a dispute is open, any event about a customer counts, and
+-- the batches find out whose it is.
 WITH span AS MATERIALIZED (
     SELECT (SELECT b.event_id FROM hookledger.bodies b WHERE b.received_at >= @since AND b.received_at < @before
             ORDER BY b.event_id LIMIT 1) AS low,
@@ -82,7 +102,8 @@ SELECT EXISTS (
         UNION ALL
         SELECT unnest(i.event_ids) FROM hookledger.index_queue i WHERE s.high >= ANY(i.event_ids)
         UNION ALL
-        SELECT unnest(@disputed::bigint[])
+        SELECT f.event_id FROM hookledger.payment_facts f
+        WHERE EXISTS (SELECT 1 FROM hookledger.open_disputes) AND f.event_id BETWEEN s.low AND s.high
     ) held, LATERAL (
         SELECT 1 FROM hookledger.bodies b
         WHERE b.event_id = held.event_id AND b.received_at >= @since AND b.received_at < @before

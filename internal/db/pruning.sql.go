@@ -113,23 +113,45 @@ func (q *Queries) DeleteBodies(ctx context.Context, arg DeleteBodiesParams) (int
 	return result.RowsAffected(), nil
 }
 
-const disputedEventIDs = `-- name: DisputedEventIDs :many
-SELECT event_id::bigint FROM hookledger.disputed_events
+const eventsInDispute = `-- name: EventsInDispute :many
+WITH disputed AS MATERIALIZED (
+    SELECT d.source, d.tenant, d.term FROM hookledger.disputed_terms d
+), own AS MATERIALIZED (
+    SELECT e.id, e.source, e.tenant, fact.owner_term, fact.term
+    FROM hookledger.events e, LATERAL (
+        SELECT f.owner_term, unnest(ARRAY[f.link_term, f.invoice_term, CASE WHEN f.is_payment THEN f.object_term ELSE 0 END]) AS term
+        FROM hookledger.payment_facts f WHERE f.event_id = e.id
+    ) fact
+    WHERE e.id = ANY($1::bigint[]) AND EXISTS (SELECT 1 FROM disputed)
+), theirs AS MATERIALIZED (
+    SELECT d.source, d.tenant, d.term FROM disputed d
+    UNION ALL
+    SELECT link.source, link.tenant, link.term
+    FROM (SELECT DISTINCT o.source, o.tenant, o.term FROM own o WHERE o.term <> 0) link,
+        LATERAL (SELECT t.event_id FROM hookledger.event_terms t WHERE t.term = link.term ORDER BY t.event_id DESC LIMIT 1000) found,
+        LATERAL (SELECT f.owner_term FROM hookledger.payment_facts f WHERE f.event_id = found.event_id OFFSET 0) fact
+    WHERE ((link.source, link.tenant, fact.owner_term) IN (SELECT d.source, d.tenant, d.term FROM disputed d)) IS TRUE
+)
+SELECT DISTINCT o.id FROM own o
+WHERE (o.source, o.tenant, o.owner_term) IN (SELECT d.source, d.tenant, d.term FROM disputed d)
+   OR (o.source, o.tenant, o.term) IN (SELECT t.source, t.tenant, t.term FROM theirs t)
 `
 
-func (q *Queries) DisputedEventIDs(ctx context.Context) ([]int64, error) {
-	rows, err := q.db.Query(ctx, disputedEventIDs)
+// Which of the events are those of a customer with an open dispute. It walks from each event to its customer, through
+// its payment where it names none, because a customer's history has no bound. IS TRUE keeps the IN a hash table.
+func (q *Queries) EventsInDispute(ctx context.Context, ids []int64) ([]int64, error) {
+	rows, err := q.db.Query(ctx, eventsInDispute, ids)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
 	items := []int64{}
 	for rows.Next() {
-		var event_id int64
-		if err := rows.Scan(&event_id); err != nil {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
 			return nil, err
 		}
-		items = append(items, event_id)
+		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -198,9 +220,9 @@ func (q *Queries) IndexQueueEnds(ctx context.Context) (IndexQueueEndsRow, error)
 
 const monthIsHeld = `-- name: MonthIsHeld :one
 WITH span AS MATERIALIZED (
-    SELECT (SELECT b.event_id FROM hookledger.bodies b WHERE b.received_at >= $4 AND b.received_at < $5
+    SELECT (SELECT b.event_id FROM hookledger.bodies b WHERE b.received_at >= $3 AND b.received_at < $4
             ORDER BY b.event_id LIMIT 1) AS low,
-           (SELECT b.event_id FROM hookledger.bodies b WHERE b.received_at >= $4 AND b.received_at < $5
+           (SELECT b.event_id FROM hookledger.bodies b WHERE b.received_at >= $3 AND b.received_at < $4
             ORDER BY b.event_id DESC LIMIT 1) AS high
 )
 SELECT EXISTS (
@@ -215,10 +237,11 @@ SELECT EXISTS (
         UNION ALL
         SELECT unnest(i.event_ids) FROM hookledger.index_queue i WHERE s.high >= ANY(i.event_ids)
         UNION ALL
-        SELECT unnest($3::bigint[])
+        SELECT f.event_id FROM hookledger.payment_facts f
+        WHERE EXISTS (SELECT 1 FROM hookledger.open_disputes) AND f.event_id BETWEEN s.low AND s.high
     ) held, LATERAL (
         SELECT 1 FROM hookledger.bodies b
-        WHERE b.event_id = held.event_id AND b.received_at >= $4 AND b.received_at < $5
+        WHERE b.event_id = held.event_id AND b.received_at >= $3 AND b.received_at < $4
         LIMIT 1
     ) found
     WHERE held.event_id BETWEEN s.low AND s.high
@@ -228,18 +251,17 @@ SELECT EXISTS (
 type MonthIsHeldParams struct {
 	AnyBody  bool
 	Payments bool
-	Disputed []int64
 	Since    time.Time
 	Before   time.Time
 }
 
 // Whether anything received in a month must be spared. It runs while the receiver waits, so it starts from the holds,
-// which are few, and never reads through the month.
+// which are few, and never reads through the month. While a dispute is open, any event about a customer counts, and
+// the batches find out whose it is.
 func (q *Queries) MonthIsHeld(ctx context.Context, arg MonthIsHeldParams) (bool, error) {
 	row := q.db.QueryRow(ctx, monthIsHeld,
 		arg.AnyBody,
 		arg.Payments,
-		arg.Disputed,
 		arg.Since,
 		arg.Before,
 	)
@@ -342,17 +364,6 @@ func (q *Queries) NextOldReplies(ctx context.Context, arg NextOldRepliesParams) 
 		return nil, err
 	}
 	return items, nil
-}
-
-const openDisputesDigest = `-- name: OpenDisputesDigest :one
-SELECT md5(coalesce(string_agg(event_id::text, ',' ORDER BY event_id), ''))::text FROM hookledger.open_disputes
-`
-
-func (q *Queries) OpenDisputesDigest(ctx context.Context) (string, error) {
-	row := q.db.QueryRow(ctx, openDisputesDigest)
-	var column_1 string
-	err := row.Scan(&column_1)
-	return column_1, err
 }
 
 const recordArchivedBodies = `-- name: RecordArchivedBodies :exec

@@ -81,25 +81,17 @@ func TestAnEventIsLeftForAProcessThatKnowsItsSource(t *testing.T) {
 	}
 }
 
-func TestRetentionIsToldOfPaymentEventsAndOfCustomersInDispute(t *testing.T) {
+func TestRetentionIsToldOfPaymentEvents(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	subscription := stripe("customer.subscription.created", 0, fields{"id": "sub_1", "object": "subscription", "customer": "cus_1"})
 	record := stripe("customer.created", 0, fields{"id": "cus_1", "object": "customer"})
-	moneyless := d.receive(subscription, record)
+	d.receive(subscription, record)
 	danas := d.receive(paid("a", 0), paid("b", 5000), refund("1", "succeeded", 6000, fields{"charge": "ch_b"}), dispute("a", "needs_response", 9000))
 	others := d.receive(paid("z", 0, fields{"customer": "cus_2"}), paid("a", 0).with(fields{"livemode": false}))
 
 	if got := column[int64](d, "SELECT event_id FROM hookledger.payment_events ORDER BY 1"); !slices.Equal(got, sorted(danas, others)) {
 		t.Errorf("payment events %v, want %v", got, sorted(danas, others))
-	}
-	const disputed = "SELECT event_id FROM hookledger.disputed_events ORDER BY 1"
-	if got := column[int64](d, disputed); !slices.Equal(got, sorted(moneyless, danas)) {
-		t.Errorf("events in dispute %v, want %v", got, sorted(moneyless, danas))
-	}
-	d.receive(dispute("a", "lost", 9900))
-	if got := column[int64](d, disputed); len(got) > 0 {
-		t.Errorf("events in dispute once it has closed: %v", got)
 	}
 }
 

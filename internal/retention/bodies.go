@@ -61,11 +61,11 @@ func (p *prune) nextBatch(ctx context.Context, afterID int64) (batch, error) {
 	if len(events) == 0 {
 		return b, nil
 	}
-	ids := make([]int64, len(events))
-	for i, event := range events {
-		ids[i] = event.EventID
+	var old selection
+	for _, event := range events {
+		old.add(event.EventID, event.ReceivedAt)
 	}
-	held, err := p.holdsOf(ctx, p.pool, ids)
+	held, err := p.holdsOf(ctx, p.pool, old)
 	if err != nil {
 		return batch{}, err
 	}
@@ -146,7 +146,7 @@ func (p *prune) removeBodies(ctx context.Context, bodies []db.SizesOfBodiesRow) 
 			return Pruned{}, errMoved
 		}
 		// Asked again, because writing the archive can take long enough for a replay to queue one of these events.
-		held, err := p.holdsOf(ctx, tx, due.ids)
+		held, err := p.holdsOf(ctx, tx, due)
 		if err != nil {
 			return Pruned{}, err
 		}

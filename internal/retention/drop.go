@@ -94,13 +94,10 @@ func (p *prune) dropUnderLock(ctx context.Context, tx pgx.Tx, m month) error {
 
 // monthIsHeld counts any body as held when there is an archive: the batches move those, and the month goes once empty.
 func (p *prune) monthIsHeld(ctx context.Context, on db.Batcher, m month) (bool, error) {
-	if err := p.disputes.refresh(ctx, on); err != nil {
-		return false, err
-	}
 	return read(ctx, on, func(q *db.Queries) (bool, error) {
 		return q.MonthIsHeld(ctx, db.MonthIsHeldParams{
 			Since: m.start(), Before: m.end(), AnyBody: p.archive != nil,
-			Payments: m.end().After(p.report.PaymentsBefore), Disputed: p.disputes.ids,
+			Payments: m.end().After(p.report.PaymentsBefore),
 		})
 	})
 }

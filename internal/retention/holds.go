@@ -9,30 +9,19 @@ import (
 	"github.com/hookledger/hookledger/internal/db"
 )
 
-// disputesFreshFor bounds how late a prune learns that a further event belongs to a disputing customer.
-const disputesFreshFor = 30 * time.Second
-
 // holds is what may keep one event's bodies and replies.
 type holds struct{ unfinished, conflict, dispute, unindexed, payment bool }
 
-// holdsOf leaves out the events that have none.
-func (p *prune) holdsOf(ctx context.Context, on db.Batcher, ids []int64) (map[int64]holds, error) {
+// holdsOf leaves out the events that have none. It looks for disputes only where nothing else holds, since that is the
+// costly question and every prune passes over all the payment events that are kept longer.
+func (p *prune) holdsOf(ctx context.Context, on db.Batcher, old selection) (map[int64]holds, error) {
 	rows, err := read(ctx, on, func(q *db.Queries) ([]db.HoldsOfEventsRow, error) {
-		return q.HoldsOfEvents(ctx, db.HoldsOfEventsParams{Ids: ids, HighestID: slices.Max(ids)})
+		return q.HoldsOfEvents(ctx, db.HoldsOfEventsParams{Ids: old.ids, HighestID: slices.Max(old.ids)})
 	})
 	if err != nil {
 		return nil, fmt.Errorf("looking for holds: %w", err)
 	}
-	// Disputes are read second, so that one which leaves the index queue in between is not missed by both.
-	if err := p.disputes.refresh(ctx, on); err != nil {
-		return nil, err
-	}
 	found := make(map[int64]holds, len(rows))
-	for _, id := range ids {
-		if _, disputed := slices.BinarySearch(p.disputes.ids, id); disputed {
-			found[id] = holds{dispute: true}
-		}
-	}
 	for _, row := range rows {
 		h := found[row.EventID]
 		switch row.Hold {
@@ -46,6 +35,17 @@ func (p *prune) holdsOf(ctx context.Context, on db.Batcher, ids []int64) (map[in
 			h.payment = true
 		}
 		found[row.EventID] = h
+	}
+	free := slices.DeleteFunc(slices.Clone(old.ids), func(id int64) bool { return p.stays(old.earliest, found[id]) })
+	if len(free) == 0 {
+		return found, nil
+	}
+	disputed, err := read(ctx, on, func(q *db.Queries) ([]int64, error) { return q.EventsInDispute(ctx, free) })
+	if err != nil {
+		return nil, fmt.Errorf("looking for open disputes: %w", err)
+	}
+	for _, id := range disputed {
+		found[id] = holds{dispute: true, payment: found[id].payment}
 	}
 	return found, nil
 }
@@ -73,31 +73,6 @@ func (p *prune) spare(at time.Time, h holds, n int64, counts *Spared) bool {
 
 // stays is spare without the counting.
 func (p *prune) stays(at time.Time, h holds) bool { return p.spare(at, h, 0, &Spared{}) }
-
-// disputedEvents remembers the events of customers with an open dispute, which are too costly to find for each batch.
-type disputedEvents struct {
-	ids    []int64 // sorted
-	digest string
-	readAt time.Time
-}
-
-// refresh reads them again as soon as any dispute has opened, changed or closed.
-func (d *disputedEvents) refresh(ctx context.Context, on db.Batcher) error {
-	digest, err := read(ctx, on, func(q *db.Queries) (string, error) { return q.OpenDisputesDigest(ctx) })
-	if err != nil {
-		return fmt.Errorf("looking for open disputes: %w", err)
-	}
-	if digest == d.digest && time.Since(d.readAt) < disputesFreshFor {
-		return nil
-	}
-	ids, err := read(ctx, on, func(q *db.Queries) ([]int64, error) { return q.DisputedEventIDs(ctx) })
-	if err != nil {
-		return fmt.Errorf("finding the events of disputing customers: %w", err)
-	}
-	slices.Sort(ids)
-	*d = disputedEvents{ids: ids, digest: digest, readAt: time.Now()}
-	return nil
-}
 
 // selection is a set of events, with the span of times that tells PostgreSQL where to look for their rows.
 type selection struct {

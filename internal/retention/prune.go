@@ -49,12 +49,11 @@ type Progress struct {
 // prune is one pass over what is old.
 type prune struct {
 	*Service
-	request  Request
-	ages     config.Retention
-	id       int64 // of its row in hookledger.prunes; 0 in a dry run
-	archive  *archive.Archive
-	disputes disputedEvents
-	total    int64
+	request Request
+	ages    config.Retention
+	id      int64 // of its row in hookledger.prunes; 0 in a dry run
+	archive *archive.Archive
+	total   int64
 	// inArchive is the part of a batch's time that the archive took. It is no load on the database, so it counts once.
 	inArchive time.Duration
 	// gone holds the months that a dry run has counted as dropped.

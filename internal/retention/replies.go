@@ -27,11 +27,11 @@ func (p *prune) pruneReplies(ctx context.Context) error {
 }
 
 func (p *prune) clearReplies(ctx context.Context, replies []db.NextOldRepliesRow) error {
-	ids := make([]int64, len(replies))
-	for i, reply := range replies {
-		ids[i] = reply.EventID
+	var old selection
+	for _, reply := range replies {
+		old.add(reply.EventID, reply.FinishedAt)
 	}
-	held, err := p.holdsOf(ctx, p.pool, ids)
+	held, err := p.holdsOf(ctx, p.pool, old)
 	if err != nil {
 		return err
 	}
