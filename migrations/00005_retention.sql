@@ -22,6 +22,7 @@ CREATE TABLE hookledger.prunes (
     disputes        bigint NOT NULL DEFAULT 0,
     unindexed       bigint NOT NULL DEFAULT 0,
     payments        bigint NOT NULL DEFAULT 0,
+    damaged         bigint NOT NULL DEFAULT 0,
     scheduled       boolean NOT NULL,
     actor           text NOT NULL,
     reason          text NOT NULL,

@@ -21,7 +21,7 @@ WHERE id = @id AND finished_at IS NULL;
 -- name: FinishPrune :many
 UPDATE hookledger.prunes
 SET lease_until = NULL, finished_at = now(), error = @error, unfinished = @unfinished, conflicts = @conflicts,
-    disputes = @disputes, unindexed = @unindexed, payments = @payments
+    disputes = @disputes, unindexed = @unindexed, payments = @payments, damaged = @damaged
 WHERE id = @id AND finished_at IS NULL
 RETURNING *;
 

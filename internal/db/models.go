@@ -75,6 +75,7 @@ type HookledgerPrune struct {
 	Disputes       int64
 	Unindexed      int64
 	Payments       int64
+	Damaged        int64
 	Scheduled      bool
 	Actor          string
 	Reason         string

@@ -46,7 +46,7 @@ const finishLapsedPrunes = `-- name: FinishLapsedPrunes :many
 UPDATE hookledger.prunes
 SET lease_until = NULL, finished_at = lease_until, error = 'its process stopped before it had finished'
 WHERE finished_at IS NULL AND lease_until < now()
-RETURNING id, started_at, lease_until, finished_at, bodies_before, payments_before, bodies, bytes, archived, replies, months, unfinished, conflicts, disputes, unindexed, payments, scheduled, actor, reason, error
+RETURNING id, started_at, lease_until, finished_at, bodies_before, payments_before, bodies, bytes, archived, replies, months, unfinished, conflicts, disputes, unindexed, payments, damaged, scheduled, actor, reason, error
 `
 
 func (q *Queries) FinishLapsedPrunes(ctx context.Context) ([]HookledgerPrune, error) {
@@ -75,6 +75,7 @@ func (q *Queries) FinishLapsedPrunes(ctx context.Context) ([]HookledgerPrune, er
 			&i.Disputes,
 			&i.Unindexed,
 			&i.Payments,
+			&i.Damaged,
 			&i.Scheduled,
 			&i.Actor,
 			&i.Reason,
@@ -93,9 +94,9 @@ func (q *Queries) FinishLapsedPrunes(ctx context.Context) ([]HookledgerPrune, er
 const finishPrune = `-- name: FinishPrune :many
 UPDATE hookledger.prunes
 SET lease_until = NULL, finished_at = now(), error = $1, unfinished = $2, conflicts = $3,
-    disputes = $4, unindexed = $5, payments = $6
-WHERE id = $7 AND finished_at IS NULL
-RETURNING id, started_at, lease_until, finished_at, bodies_before, payments_before, bodies, bytes, archived, replies, months, unfinished, conflicts, disputes, unindexed, payments, scheduled, actor, reason, error
+    disputes = $4, unindexed = $5, payments = $6, damaged = $7
+WHERE id = $8 AND finished_at IS NULL
+RETURNING id, started_at, lease_until, finished_at, bodies_before, payments_before, bodies, bytes, archived, replies, months, unfinished, conflicts, disputes, unindexed, payments, damaged, scheduled, actor, reason, error
 `
 
 type FinishPruneParams struct {
@@ -105,6 +106,7 @@ type FinishPruneParams struct {
 	Disputes   int64
 	Unindexed  int64
 	Payments   int64
+	Damaged    int64
 	ID         int64
 }
 
@@ -116,6 +118,7 @@ func (q *Queries) FinishPrune(ctx context.Context, arg FinishPruneParams) ([]Hoo
 		arg.Disputes,
 		arg.Unindexed,
 		arg.Payments,
+		arg.Damaged,
 		arg.ID,
 	)
 	if err != nil {
@@ -142,6 +145,7 @@ func (q *Queries) FinishPrune(ctx context.Context, arg FinishPruneParams) ([]Hoo
 			&i.Disputes,
 			&i.Unindexed,
 			&i.Payments,
+			&i.Damaged,
 			&i.Scheduled,
 			&i.Actor,
 			&i.Reason,
@@ -169,7 +173,7 @@ func (q *Queries) ForgetIdlePrunes(ctx context.Context, beforeID int64) error {
 }
 
 const latestPrunes = `-- name: LatestPrunes :many
-SELECT id, started_at, lease_until, finished_at, bodies_before, payments_before, bodies, bytes, archived, replies, months, unfinished, conflicts, disputes, unindexed, payments, scheduled, actor, reason, error FROM hookledger.prunes ORDER BY id DESC LIMIT $1
+SELECT id, started_at, lease_until, finished_at, bodies_before, payments_before, bodies, bytes, archived, replies, months, unfinished, conflicts, disputes, unindexed, payments, damaged, scheduled, actor, reason, error FROM hookledger.prunes ORDER BY id DESC LIMIT $1
 `
 
 func (q *Queries) LatestPrunes(ctx context.Context, maxRows int32) ([]HookledgerPrune, error) {
@@ -198,6 +202,7 @@ func (q *Queries) LatestPrunes(ctx context.Context, maxRows int32) ([]Hookledger
 			&i.Disputes,
 			&i.Unindexed,
 			&i.Payments,
+			&i.Damaged,
 			&i.Scheduled,
 			&i.Actor,
 			&i.Reason,

@@ -4,12 +4,16 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/hookledger/hookledger/internal/archive"
 	"github.com/hookledger/hookledger/internal/db"
 )
+
+// errDamaged has a batch chosen again, without the events that were just found to have a damaged body.
+var errDamaged = errors.New("the batch has a damaged body")
 
 // copyToArchive stores and verifies bodies, outside any transaction, and adds their places to places. A batch is one
 // object, unless a single event has so many large copies that they would not fit in memory together.
@@ -41,12 +45,16 @@ func (p *prune) writeObject(ctx context.Context, wanted db.BodiesToArchiveParams
 	if len(rows) != len(wanted.EventIds) {
 		return errMoved
 	}
-	items := make([]archive.Item, len(rows))
+	items, known := make([]archive.Item, len(rows)), len(p.damaged)
 	for i, row := range rows {
 		if hash := sha256.Sum256(row.Body); !bytes.Equal(hash[:], row.SHA256) {
-			return fmt.Errorf("the body of event %d no longer has the hash that it arrived with, so it was not archived", row.EventID)
+			p.log.Error("a stored body no longer has the hash that it arrived with, so it is not archived", "event", row.EventID)
+			p.damaged[row.EventID] = true
 		}
 		items[i] = archive.Item{Headers: row.Headers, Body: row.Body}
+	}
+	if len(p.damaged) > known {
+		return errDamaged
 	}
 	began := time.Now()
 	written, err := p.archive.Write(ctx, items)

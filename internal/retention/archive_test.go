@@ -69,13 +69,22 @@ func TestNothingIsDeletedWhenTheArchiveCannotBeWritten(t *testing.T) {
 	}
 }
 
-func TestBodyThatNoLongerMatchesItsHashIsNotArchived(t *testing.T) {
+func TestADamagedBodyIsSparedAndReportedAndTheRestIsArchived(t *testing.T) {
 	t.Parallel()
 	f, _ := withArchive(t)
-	id := f.store(ago(100*day), plain("evt_1"))
-	f.exec("UPDATE hookledger.bodies SET body = 'rot'")
-	if _, err := f.Prune(t.Context(), Request{}); err == nil || !strings.Contains(err.Error(), fmt.Sprint("event ", id)) || f.count("bodies") != 1 {
-		t.Errorf("Prune = %v", err)
+	at := f.oldMonth(200 * day)
+	f.storeMany(at, batchEvents+2)
+	f.store(time.Time{}, plain("evt_many_0")+" ") // A sound copy stays with the damaged one.
+	f.exec(`UPDATE hookledger.bodies b SET body = 'rot' FROM hookledger.events e
+		WHERE (b.event_id, b.sha256) = (e.id, e.body_sha256) AND e.event_id IN ('evt_many_0', 'evt_many_1')`)
+
+	for range 2 {
+		if report := f.prune(Request{}); report.Spared != (Spared{Damaged: 3}) || f.count("bodies") != 3 || f.count("archived_bodies") != batchEvents {
+			t.Errorf("report: %+v, with %d bodies left", report, f.count("bodies"))
+		}
+	}
+	if st, err := f.Storage(t.Context()); err != nil || st.Prunes[0].Spared.Damaged != 3 || st.Prunes[0].Error != "" {
+		t.Errorf("staff are told %+v, %v", st.Prunes, err)
 	}
 }
 

@@ -33,7 +33,9 @@ func (p *prune) pruneBodies(ctx context.Context) error {
 		if err != nil || b.lastID == 0 {
 			return false, err
 		}
-		err = p.removeBodies(ctx, b.bodies)
+		if err = p.removeBodies(ctx, b.bodies); errors.Is(err, errDamaged) {
+			return true, nil
+		}
 		if tries++; errors.Is(err, errMoved) && tries < batchTries {
 			return true, nil
 		}

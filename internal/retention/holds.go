@@ -10,7 +10,7 @@ import (
 )
 
 // holds is what may keep one event's bodies and replies.
-type holds struct{ unfinished, conflict, dispute, unindexed, payment bool }
+type holds struct{ unfinished, conflict, dispute, unindexed, payment, damaged bool }
 
 // holdsOf leaves out the events that have none. It looks for disputes only where nothing else holds, since that is the
 // costly question and every prune passes over all the payment events that are kept longer.
@@ -22,6 +22,11 @@ func (p *prune) holdsOf(ctx context.Context, on db.Batcher, old selection) (map[
 		return nil, fmt.Errorf("looking for holds: %w", err)
 	}
 	found := make(map[int64]holds, len(rows))
+	for _, id := range old.ids {
+		if p.damaged[id] {
+			found[id] = holds{damaged: true}
+		}
+	}
 	for _, row := range rows {
 		h := found[row.EventID]
 		switch row.Hold {
@@ -65,6 +70,8 @@ func (p *prune) spare(at time.Time, h holds, n int64, counts *Spared) bool {
 		counts.Disputes += n
 	case h.unindexed:
 		counts.Unindexed += n
+	case h.damaged:
+		counts.Damaged += n
 	default:
 		return false
 	}

@@ -73,7 +73,7 @@ func (p *prune) underLease(ctx context.Context, work func(context.Context) error
 	spared := p.report.Spared
 	ending := db.FinishPruneParams{
 		ID: p.id, Unfinished: spared.Unfinished, Conflicts: spared.Conflicts, Disputes: spared.Disputes,
-		Unindexed: spared.Unindexed, Payments: spared.Payments,
+		Unindexed: spared.Unindexed, Payments: spared.Payments, Damaged: spared.Damaged,
 	}
 	switch {
 	case workErr != nil && ctx.Err() != nil:

@@ -57,8 +57,10 @@ type prune struct {
 	// inArchive is the part of a batch's time that the archive took. It is no load on the database, so it counts once.
 	inArchive time.Duration
 	// gone holds the months that a dry run has counted as dropped.
-	gone   []month
-	report Report
+	gone []month
+	// damaged holds the events with a body that was found not to have its hash.
+	damaged map[int64]bool
+	report  Report
 }
 
 // Prune removes what is old and not held, after any prune that is already running. What it reports is true even when
@@ -83,7 +85,7 @@ func (s *Service) Prune(ctx context.Context, request Request) (Report, error) {
 }
 
 func (s *Service) newPrune(ctx context.Context, request Request) (*prune, error) {
-	p := &prune{Service: s, request: request, ages: s.settings.Load().Retention}
+	p := &prune{Service: s, request: request, ages: s.settings.Load().Retention, damaged: map[int64]bool{}}
 	if age := request.OlderThan; age != nil {
 		if *age < 0 {
 			return nil, fault.Invalid("an age cannot be negative")

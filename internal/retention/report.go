@@ -23,11 +23,11 @@ type Pruned struct {
 }
 
 // Spared counts the old bodies that stay, each under the first hold that applies.
-type Spared struct{ Unfinished, Conflicts, Disputes, Unindexed, Payments int64 }
+type Spared struct{ Unfinished, Conflicts, Disputes, Unindexed, Payments, Damaged int64 }
 
 // Total is the count over all holds.
 func (s Spared) Total() int64 {
-	return s.Unfinished + s.Conflicts + s.Disputes + s.Unindexed + s.Payments
+	return s.Unfinished + s.Conflicts + s.Disputes + s.Unindexed + s.Payments + s.Damaged
 }
 
 func (s *Spared) add(more Spared) {
@@ -36,6 +36,7 @@ func (s *Spared) add(more Spared) {
 	s.Disputes += more.Disputes
 	s.Unindexed += more.Unindexed
 	s.Payments += more.Payments
+	s.Damaged += more.Damaged
 }
 
 // A Reason is one hold, in words, with the number of bodies that it spared.
@@ -53,6 +54,7 @@ func (s Spared) Reasons() []Reason {
 		{s.Disputes, "the customer has an open dispute"},
 		{s.Unindexed, "the event is not indexed for search yet"},
 		{s.Payments, "payment events are kept longer"},
+		{s.Damaged, "a stored body no longer has its hash (the log names the event)"},
 	} {
 		if r.Bodies > 0 {
 			reasons = append(reasons, r)
@@ -130,7 +132,8 @@ func recordOf(row db.HookledgerPrune) Record {
 		Report: Report{
 			Pruned: Pruned{Bodies: row.Bodies, Bytes: row.Bytes, Archived: row.Archived, Replies: row.Replies, Months: row.Months},
 			Spared: Spared{
-				Unfinished: row.Unfinished, Conflicts: row.Conflicts, Disputes: row.Disputes, Unindexed: row.Unindexed, Payments: row.Payments,
+				Unfinished: row.Unfinished, Conflicts: row.Conflicts, Disputes: row.Disputes,
+				Unindexed: row.Unindexed, Payments: row.Payments, Damaged: row.Damaged,
 			},
 			AsOf: row.StartedAt, BodiesBefore: row.BodiesBefore, PaymentsBefore: row.PaymentsBefore,
 		},
