@@ -9,11 +9,12 @@ import (
 
 	"github.com/hookledger/hookledger/internal/db"
 	"github.com/hookledger/hookledger/internal/fault"
+	"github.com/hookledger/hookledger/internal/provider"
 )
 
 // locate finds the customer and folds their payments.
 func (s *Service) locate(ctx context.Context, ref Ref) (*Customer, error) {
-	c := &Customer{Ref: Ref{storable(ref.Source), storable(ref.Tenant), storable(ref.ID), storable(ref.Payment)}}
+	c := &Customer{Ref: Ref{provider.AsStored(ref.Source), provider.AsStored(ref.Tenant), provider.AsStored(ref.ID), provider.AsStored(ref.Payment)}}
 	if c.Guest() {
 		c.ID = strings.ToLower(c.ID)
 	}

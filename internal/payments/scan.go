@@ -101,7 +101,7 @@ func (s *Service) Scan(ctx context.Context, scan Scan) (Scanned, error) {
 }
 
 func (scan Scan) window() (db.SourceEventsInWindowParams, error) {
-	window := db.SourceEventsInWindowParams{Source: storable(scan.Source), Since: scan.From, Before: scan.To, BeforeID: math.MaxInt64, MaxEvents: bodiesPerRead}
+	window := db.SourceEventsInWindowParams{Source: provider.AsStored(scan.Source), Since: scan.From, Before: scan.To, BeforeID: math.MaxInt64, MaxEvents: bodiesPerRead}
 	if scan.To.IsZero() {
 		window.Before = time.Now()
 	}

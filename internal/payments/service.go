@@ -3,16 +3,13 @@ package payments
 import (
 	"context"
 	"log/slog"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/db"
 	"github.com/hookledger/hookledger/internal/ledger"
-	"github.com/hookledger/hookledger/internal/provider"
 )
 
 const (
@@ -67,13 +64,4 @@ func pinned[T any](ctx context.Context, on db.Batcher, query func(*db.Queries) (
 		return err
 	})
 	return result, err
-}
-
-// storable makes input fit for a text column. Text that already fits is left alone: it may have been copied from a
-// page, in its stored form.
-func storable(text string) string {
-	if utf8.ValidString(text) && !strings.ContainsRune(text, 0) {
-		return text
-	}
-	return provider.Storable(text)
 }

@@ -35,6 +35,15 @@ func Storable(raw string) string {
 	return out.String()
 }
 
+// AsStored is Storable for text that is looked up. What can be stored is left alone, because it may have been copied
+// from a page, in its stored form.
+func AsStored(text string) string {
+	if utf8.ValidString(text) && strings.IndexByte(text, 0) < 0 {
+		return text
+	}
+	return Storable(text)
+}
+
 // Text returns a JSON string's characters, a number's exact digits, or true or false.
 // It is empty for anything else. It loses nothing, so pass it through Storable to keep it.
 func Text(value gjson.Result) string {
