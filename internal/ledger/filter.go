@@ -18,6 +18,9 @@ const (
 	MaxLimit     = 500
 )
 
+// lastYear leaves room above every window for the time that stands for "no end", in a cursor too.
+const lastYear = 8999
+
 // A Filter picks events. Fields left at their zero value do not narrow it.
 type Filter struct {
 	Source, Tenant, EventID, Entity string
@@ -46,6 +49,8 @@ func (f Filter) checked() (Filter, error) {
 		return f, fault.Invalid("status %q is not one of pending, processing, failed, dead and settled", f.Status)
 	case f.Limit < 0 || f.Limit > MaxLimit:
 		return f, fault.Invalid("limit must be from 1 to %d", MaxLimit)
+	case f.From.Year() > lastYear || f.To.Year() > lastYear:
+		return f, fault.Invalid("the window must lie before the year %d", lastYear+1)
 	case !f.To.IsZero() && f.To.Before(f.From):
 		return f, fault.Invalid("the window is backwards: from is later than to")
 	}
@@ -53,7 +58,7 @@ func (f Filter) checked() (Filter, error) {
 		f.Limit = DefaultLimit
 	}
 	if f.To.IsZero() {
-		f.To = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+		f.To = time.Date(lastYear+2, 1, 1, 0, 0, 0, 0, time.UTC) // After any From, whatever its zone.
 	}
 	for _, text := range []*string{&f.Source, &f.Tenant, &f.EventID, &f.Entity, &f.Type} {
 		// Text that can be stored may already be in its stored form, as when it was copied from a page.

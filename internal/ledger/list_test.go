@@ -55,6 +55,7 @@ func TestEveryFilterPagesThroughExactlyItsEventsNewestFirst(t *testing.T) {
 		"conflict":      {ledger.Filter{OpenConflict: true}, func(n int) bool { return n%7 == 0 }},
 		"duplicated":    {ledger.Filter{Duplicated: true, Tenant: "acct_1"}, func(n int) bool { return n%35 == 0 }},
 		"window":        {ledger.Filter{From: start.Add(5 * time.Minute), To: start.Add(9 * time.Minute)}, func(n int) bool { return n >= 10 && n < 18 }},
+		"far future":    {ledger.Filter{From: time.Date(8999, 12, 31, 23, 0, 0, 0, time.FixedZone("", -12*3600))}, func(int) bool { return false }},
 		"dead in":       {ledger.Filter{Status: ledger.Dead, To: start.Add(4 * time.Minute)}, func(n int) bool { return n == 1 || n == 7 }},
 		"terms":         {ledger.Filter{Terms: []int64{ledger.Term("OBJ_1"), ledger.Term("evt_0"), ledger.Term("evt_1")}}, func(n int) bool { return n%3 == 1 || n == 0 }},
 		"no term":       {ledger.Filter{Terms: []int64{}}, func(int) bool { return false }},
@@ -92,6 +93,7 @@ func TestABadFilterIsRefusedWithItsCause(t *testing.T) {
 		"status":    {Status: "done"},
 		"limit":     {Limit: ledger.MaxLimit + 1},
 		"backwards": {From: time.Now(), To: time.Now().Add(-time.Hour)},
+		"year 9000": {From: time.Date(9999, 12, 31, 0, 0, 0, 0, time.UTC)},
 		"cursor":    {Cursor: "9000000000000000000_1"},
 	} {
 		if _, err := f.List(t.Context(), filter); fault.CodeOf(err) != fault.CodeInvalid || !strings.Contains(err.Error(), words) {
