@@ -84,12 +84,12 @@ func takeMigrationLock(ctx context.Context, conns *sql.DB) (*sql.Tx, error) {
 
 func checkServer(ctx context.Context, conns *sql.DB) error {
 	var (
-		number            int
-		version, encoding string
+		number                       int
+		version, encoding, isolation string
 	)
-	err := conns.QueryRowContext(ctx,
-		"SELECT current_setting('server_version_num')::int, current_setting('server_version'), current_setting('server_encoding')",
-	).Scan(&number, &version, &encoding)
+	err := conns.QueryRowContext(ctx, `SELECT current_setting('server_version_num')::int, current_setting('server_version'),
+		current_setting('server_encoding'), current_setting('default_transaction_isolation')`,
+	).Scan(&number, &version, &encoding, &isolation)
 	switch {
 	case err != nil:
 		return fmt.Errorf("connecting to the database: %w", err)
@@ -97,6 +97,10 @@ func checkServer(ctx context.Context, conns *sql.DB) error {
 		return fmt.Errorf("the database runs PostgreSQL %s, and hookledger needs 15 or newer", version)
 	case encoding != "UTF8":
 		return fmt.Errorf("the database's encoding is %s, and hookledger needs UTF8", encoding)
+	case isolation == "repeatable read" || isolation == "serializable":
+		// A statement that follows a lock would not see its last holder's work, and limits and order would not hold.
+		return fmt.Errorf("the database's transactions are %s by default, and hookledger needs read committed. As its role, run: "+
+			"ALTER ROLE CURRENT_USER SET default_transaction_isolation = 'read committed'", isolation)
 	}
 	return nil
 }
