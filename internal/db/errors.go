@@ -48,6 +48,13 @@ func IsUniqueViolation(err error) bool { return hasState(err, uniqueViolation) }
 // IsDataError reports whether the server refused a value, so that the same statement can succeed with other rows.
 func IsDataError(err error) bool { return hasState(err, classData, classIntegrity, classLimit) }
 
+// IsRefusedConnection reports whether a server that is up turned a new connection away, as it does at a connection limit
+// or for a password that has changed.
+func IsRefusedConnection(err error) bool {
+	_, connecting := errors.AsType[*pgconn.ConnectError](err)
+	return connecting && hasState(err, "") && !hasState(err, classIntervention)
+}
+
 // IsAway reports whether the database could not be reached, did not answer in time, is full or takes no writes.
 func IsAway(err error) bool {
 	_, unreachable := errors.AsType[*pgconn.ConnectError](err)

@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/hookledger/hookledger/internal/db"
+	"github.com/hookledger/hookledger/internal/ledger"
 )
 
 const (
@@ -72,7 +73,13 @@ func (d *dispatcher) callFunction(ctx context.Context, s *step) result {
 	callCtx, cancel := context.WithTimeout(ctx, s.destination.Timeout+queryTimeout)
 	defer cancel()
 	tx, err := d.function.begin(callCtx)
-	if err != nil {
+	if db.IsRefusedConnection(err) {
+		// The other pools may work on, so a step that was given back would go round for ever with no cause to show. It
+		// is no failure of the function's, and uses no retry.
+		r := s.resultOf(refused(err), ledger.Failed)
+		r.fault, r.delay = true, giveBackDelay
+		return r
+	} else if err != nil {
 		return s.givenBack() // The database is ours, so its absence is no failure of the function's.
 	}
 	defer tx.Rollback(callCtx)

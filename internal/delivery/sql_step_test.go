@@ -91,6 +91,34 @@ func TestAMissingOrSlowFunctionFailsThatAttemptAndOthersGoOn(t *testing.T) {
 	}
 }
 
+func TestASQLStepThatIsRefusedAConnectionSaysSoAndOpensTheBreaker(t *testing.T) {
+	t.Parallel()
+	p, _ := apptest.Serve(t, apptest.Settings{Route: "steps = [\"credit\"]\nretries = []", More: creditStep + "breaker = 1"})
+	createCredit(p, "")
+	must(t, p.Deliveries.Pause(t.Context(), "credit", operator, ""))
+	id := p.Accept(apptest.Charge("evt_1"))
+	pgtest.Eventually(t, "the workers have a connection", func() bool { return p.Do(http.MethodGet, p.URL()+"/readyz", nil, nil).Status == http.StatusOK })
+	owner, err := pgtest.Connect(t, p.DatabaseURL).Acquire(t.Context())
+	must(t, err)
+	defer owner.Release()
+	limitConnections := func(limit int) {
+		_, err := owner.Exec(t.Context(), fmt.Sprintf("ALTER DATABASE %s CONNECTION LIMIT %d", owner.Conn().Config().Database, limit))
+		must(t, err)
+	}
+
+	limitConnections(1)
+	_, err = owner.Exec(t.Context(), "UPDATE hookledger.destinations SET paused_at = NULL")
+	must(t, err)
+	var cause string
+	pgtest.Eventually(t, "the breaker opens", func() bool {
+		return owner.QueryRow(t.Context(), "SELECT cause FROM hookledger.destinations WHERE opened_at IS NOT NULL").Scan(&cause) == nil
+	})
+	limitConnections(-1)
+	if p.Await(id, ledger.Settled); !strings.Contains(cause, "too many connections") || credits(p) != 1 {
+		t.Errorf("%d credits, and the cause was %q", credits(p), cause)
+	}
+}
+
 func TestASQLStepWhoseLeaseWasTakenAwayRollsBack(t *testing.T) {
 	t.Parallel()
 	p, _ := apptest.Serve(t, apptest.Settings{Route: `steps = ["credit"]`, More: creditStep + `timeout = "1m"`})
