@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/hookledger/hookledger/internal/audit"
+	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/fault"
 	"github.com/hookledger/hookledger/internal/ledger"
 )
@@ -20,8 +21,11 @@ func (d *Desk) AcceptConflict(ctx context.Context, eventID int64, hash []byte, b
 		return err
 	}
 	source := d.settings.Load().Sources[event.Source]
-	if source == nil {
+	switch {
+	case source == nil:
 		return fault.Conflict("source %s is no longer configured, so there is no route to deliver this copy by", event.Source)
+	case source.Mode == config.Record:
+		return fault.Conflict(`source %s has mode = "record", so it delivers nothing: dismiss this copy, or accept it once the mode has changed`, event.Source)
 	}
 	entry := audit.Entry{Actor: by, Reason: reason}
 	return d.resolve(ctx, eventID, hash, ledger.ConflictAccepted, "conflict.accept", entry, func(tx pgx.Tx) error {

@@ -138,6 +138,19 @@ func TestAcceptingAConflictSendsThatCopyUnderANewKeyAndLaterReplaysKeepIt(t *tes
 	}
 }
 
+func TestASourceThatOnlyRecordsDeliversNoConflictingCopy(t *testing.T) {
+	t.Parallel()
+	p, _ := apptest.Serve(t, apptest.Settings{Source: `mode = "record"`})
+	id := p.Accept(subscription("evt_1", "updated", 100, "wrong", ""))
+	p.Expect(p.Send("in", subscription("evt_1", "updated", 100, "right", ""), nil), ledger.Conflict)
+	conflicts, err := p.Ledger.Conflicts(t.Context(), id)
+	must(t, err)
+	err = p.Deliveries.AcceptConflict(t.Context(), id, conflicts[0].BodySHA256, operator, "")
+	if history := p.History(id); fault.CodeOf(err) != fault.CodeConflict || len(history) != 0 {
+		t.Errorf("accepting gave %v and %d deliveries", err, len(history))
+	}
+}
+
 func TestWorkThatIsDueAndHasNotMovedForFiveMinutesIsStuck(t *testing.T) {
 	t.Parallel()
 	p, _ := apptest.Serve(t, apptest.Settings{})
