@@ -1,9 +1,9 @@
 -- name: AddLedgerReplayEvents :many
--- One statement, so that one snapshot decides who belongs. Work in flight, and events whose id was unreadable, are
--- counted and left alone.
+-- One statement, so that one snapshot decides who belongs. Work in flight, work of a route that is gone, and events
+-- whose id was unreadable, are counted and left alone.
 WITH unfinished AS MATERIALIZED (
     SELECT u.event_id, bool_or(u.status = ANY(@statuses::text[])) AS asked,
-        bool_or(u.status = ANY(@statuses::text[]) AND u.status IN ('failed', 'dead')) AS resumable
+        bool_or(u.status = ANY(@statuses::text[]) AND u.status IN ('failed', 'dead') AND q.route = ANY(@routes::text[])) AS resumable
     FROM hookledger.latest_unfinished u JOIN hookledger.queue q ON q.event_id = u.event_id AND q.id = u.id
     WHERE q.source = @source AND (@route::text = '' OR q.route = @route)
     GROUP BY u.event_id

@@ -11,31 +11,31 @@ import (
 const addLedgerReplayEvents = `-- name: AddLedgerReplayEvents :many
 WITH unfinished AS MATERIALIZED (
     SELECT u.event_id, bool_or(u.status = ANY($1::text[])) AS asked,
-        bool_or(u.status = ANY($1::text[]) AND u.status IN ('failed', 'dead')) AS resumable
+        bool_or(u.status = ANY($1::text[]) AND u.status IN ('failed', 'dead') AND q.route = ANY($2::text[])) AS resumable
     FROM hookledger.latest_unfinished u JOIN hookledger.queue q ON q.event_id = u.event_id AND q.id = u.id
-    WHERE q.source = $2 AND ($3::text = '' OR q.route = $3)
+    WHERE q.source = $3 AND ($4::text = '' OR q.route = $4)
     GROUP BY u.event_id
 ), chosen AS (
     SELECT e.id, e.received_at, e.type, u.resumable AND e.unreadable = '' AS sendable
     FROM unfinished u JOIN hookledger.events e ON e.id = u.event_id
-    WHERE u.asked AND e.received_at >= $4 AND e.received_at < $5
+    WHERE u.asked AND e.received_at >= $5 AND e.received_at < $6
     UNION ALL
     SELECT e.id, e.received_at, e.type, e.unreadable = ''
     FROM hookledger.events e
     WHERE $1::text[] && '{settled,unrouted}'::text[]
-      AND e.source = $2 AND e.received_at >= $4 AND e.received_at < $5
+      AND e.source = $3 AND e.received_at >= $5 AND e.received_at < $6
       AND ('settled' = ANY($1::text[])
         OR (e.routing = 'unrouted' AND NOT EXISTS (SELECT 1 FROM hookledger.settled s WHERE s.event_id = e.id)))
-      AND e.type LIKE ANY($6::text[])
+      AND e.type LIKE ANY($7::text[])
       AND NOT EXISTS (SELECT 1 FROM unfinished u WHERE u.event_id = e.id)
 ), added AS (
     INSERT INTO hookledger.replay_events (replay_id, position, occurred_at, event_id, type, state)
-    SELECT $7, c.id, c.received_at, c.id, c.type, CASE
-        WHEN NOT c.sendable OR NOT c.type LIKE ANY($8::text[]) THEN 'untouched'
+    SELECT $8, c.id, c.received_at, c.id, c.type, CASE
+        WHEN NOT c.sendable OR NOT c.type LIKE ANY($9::text[]) THEN 'untouched'
         WHEN EXISTS (SELECT 1 FROM hookledger.bodies b WHERE b.event_id = c.id AND b.received_at = c.received_at OFFSET 0)
           OR EXISTS (SELECT 1 FROM hookledger.archived_bodies a WHERE a.event_id = c.id OFFSET 0) THEN 'waiting'
         ELSE 'bodiless' END
-    FROM chosen c WHERE c.type LIKE ANY($9::text[])
+    FROM chosen c WHERE c.type LIKE ANY($10::text[])
     RETURNING type, state
 )
 SELECT type, state, count(*) AS events FROM added GROUP BY type, state
@@ -43,6 +43,7 @@ SELECT type, state, count(*) AS events FROM added GROUP BY type, state
 
 type AddLedgerReplayEventsParams struct {
 	Statuses       []string
+	Routes         []string
 	Source         string
 	Route          string
 	WindowFrom     time.Time
@@ -59,11 +60,12 @@ type AddLedgerReplayEventsRow struct {
 	Events int64
 }
 
-// One statement, so that one snapshot decides who belongs. Work in flight, and events whose id was unreadable, are
-// counted and left alone.
+// One statement, so that one snapshot decides who belongs. Work in flight, work of a route that is gone, and events
+// whose id was unreadable, are counted and left alone.
 func (q *Queries) AddLedgerReplayEvents(ctx context.Context, arg AddLedgerReplayEventsParams) ([]AddLedgerReplayEventsRow, error) {
 	rows, err := q.db.Query(ctx, addLedgerReplayEvents,
 		arg.Statuses,
+		arg.Routes,
 		arg.Source,
 		arg.Route,
 		arg.WindowFrom,

@@ -16,9 +16,12 @@ type Requeue struct {
 	ReplayID int64
 	EventIDs []int64
 	// Statuses says which: failed and dead deliveries resume, and a settled event runs from its first step by today's
-	// routes. Work that is pending or in flight is left alone, and so is an unreadable event.
+	// routes. Work that is pending or in flight is left alone, and so are an unreadable event and the work of a route
+	// that is no longer configured, which no worker would take.
 	Statuses []ledger.Status
-	// Route, when set, leaves the other routes alone.
+	// Unrouted takes, of the settled events, those that have never had a delivery.
+	Unrouted bool
+	// Route, when set, leaves the other routes alone, and their deliveries do not keep an event from being settled.
 	Route string
 	// NewKey starts a generation, so that destinations take the event for one that they have not seen.
 	NewKey bool
@@ -38,10 +41,12 @@ func (d *Desk) Requeue(ctx context.Context, tx pgx.Tx, ask Requeue) (Requeued, e
 		return Requeued{}, err
 	}
 	var requeued Requeued
+	routes := d.settings.Load().Routes
 	resume := db.ResumeForReplayParams{ReplayID: ask.ReplayID}
 	for _, row := range past.unfinished {
 		status := ledger.Status(row.Status)
-		if (status != ledger.Failed && status != ledger.Dead) || !slices.Contains(ask.Statuses, status) || row.Unreadable || !ask.takes(row.Route) {
+		resumable := (status == ledger.Failed || status == ledger.Dead) && !row.Unreadable && routes[row.Route] != nil
+		if !resumable || !slices.Contains(ask.Statuses, status) || !ask.takes(row.Route) {
 			continue
 		}
 		if ask.NewKey {
@@ -51,8 +56,8 @@ func (d *Desk) Requeue(ctx context.Context, tx pgx.Tx, ask Requeue) (Requeued, e
 		resume.Generations = append(resume.Generations, row.Generation)
 		requeued.Queued = append(requeued.Queued, ledger.Queued{EventID: row.EventID, DeliveryID: row.ID, Route: row.Route})
 	}
-	if slices.Contains(ask.Statuses, ledger.Settled) {
-		again, gone, err := d.runAgain(ctx, tx, ask, past)
+	if settled := ask.settledAmong(past); len(settled) > 0 {
+		again, gone, err := d.runAgain(ctx, tx, ask, past, settled)
 		if err != nil {
 			return Requeued{}, err
 		}
@@ -68,12 +73,27 @@ func (d *Desk) Requeue(ctx context.Context, tx pgx.Tx, ask Requeue) (Requeued, e
 
 func (ask Requeue) takes(route string) bool { return ask.Route == "" || ask.Route == route }
 
-func (d *Desk) runAgain(ctx context.Context, tx pgx.Tx, ask Requeue, past past) (queued []ledger.Queued, gone []int64, err error) {
-	events, err := ledger.ReadEvents(ctx, tx, ask.EventIDs)
+// settledAmong returns the events that are settled now, and asked for as such.
+func (ask Requeue) settledAmong(past past) []int64 {
+	unsettled := map[int64]bool{}
+	for _, row := range past.unfinished {
+		if ask.takes(row.Route) && row.ID == past.latest[eventRoute{row.EventID, row.Route}] {
+			unsettled[row.EventID] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(ask.EventIDs), func(id int64) bool {
+		_, routed := past.newest[id]
+		asked := slices.Contains(ask.Statuses, ledger.Settled) || (ask.Unrouted && !routed)
+		return unsettled[id] || !asked
+	})
+}
+
+func (d *Desk) runAgain(ctx context.Context, tx pgx.Tx, ask Requeue, past past, eventIDs []int64) (queued []ledger.Queued, gone []int64, err error) {
+	events, err := ledger.ReadEvents(ctx, tx, eventIDs)
 	if err != nil {
 		return nil, nil, err
 	}
-	rows, err := db.New(tx).StandingCopies(ctx, ask.EventIDs)
+	rows, err := db.New(tx).StandingCopies(ctx, eventIDs)
 	if err != nil {
 		return nil, nil, fmt.Errorf("looking for bodies: %w", err)
 	}
@@ -85,7 +105,7 @@ func (d *Desk) runAgain(ctx context.Context, tx pgx.Tx, ask Requeue, past past) 
 	var again []ledger.Redelivery
 	for _, event := range events {
 		source := sources[event.Source]
-		if event.Status != ledger.Settled || event.Unreadable != "" || source == nil {
+		if event.Unreadable != "" || source == nil {
 			continue
 		}
 		for _, route := range ledger.RoutesFor(source, event.Type, false) {
@@ -107,42 +127,4 @@ func (d *Desk) runAgain(ctx context.Context, tx pgx.Tx, ask Requeue, past past) 
 	}
 	queued, err = ledger.Redeliver(ctx, tx, again)
 	return queued, gone, err
-}
-
-type eventRoute struct {
-	eventID int64
-	route   string
-}
-
-// past is what some events have been through. Their unfinished deliveries are locked.
-type past struct {
-	unfinished []db.LockUnfinishedOfEventsRow
-	// The latest generation of each event, and of each of its routes. A new key for one route leaves another's as it
-	// was, so that replaying that one later repeats no effect.
-	newest  map[int64]int32
-	byRoute map[eventRoute]int32
-}
-
-func readPast(ctx context.Context, tx pgx.Tx, eventIDs []int64) (past, error) {
-	p := past{newest: map[int64]int32{}, byRoute: map[eventRoute]int32{}}
-	var settled []db.HookledgerSettled
-	err := db.Pipeline(ctx, tx, db.PinnedPlans(ctx), briefly(ctx),
-		func(q *db.Queries) (err error) {
-			p.unfinished, err = q.LockUnfinishedOfEvents(ctx, eventIDs)
-			return err
-		},
-		func(q *db.Queries) (err error) { settled, err = q.SettledOfEvents(ctx, eventIDs); return err })
-	if err != nil {
-		return p, fmt.Errorf("reading past deliveries: %w", err)
-	}
-	note := func(key eventRoute, generation int32) {
-		p.newest[key.eventID], p.byRoute[key] = max(p.newest[key.eventID], generation), max(p.byRoute[key], generation)
-	}
-	for _, row := range p.unfinished {
-		note(eventRoute{row.EventID, row.Route}, row.Generation)
-	}
-	for _, row := range settled {
-		note(eventRoute{row.EventID, row.Route}, row.Generation)
-	}
-	return p, nil
 }

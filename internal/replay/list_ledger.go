@@ -22,6 +22,7 @@ func (w *worker) listLedger(ctx context.Context, source *config.Source) error {
 		params.WindowTo = w.row.CreatedAt
 	}
 	for _, route := range source.Routes {
+		params.Routes = append(params.Routes, route.Name)
 		params.RoutedPatterns = append(params.RoutedPatterns, likePatterns(route.Types)...)
 		if route.Name == w.row.Route {
 			params.RoutePatterns = likePatterns(route.Types)

@@ -52,9 +52,10 @@ func (w *worker) requeue(ctx context.Context, next []db.NextReplayEventsRow) err
 	ask := delivery.Requeue{ReplayID: w.row.ID, Route: w.row.Route, NewKey: w.row.NewKey}
 	for _, status := range w.row.Statuses {
 		if status == unrouted {
-			status = string(ledger.Settled)
+			ask.Unrouted = true
+		} else {
+			ask.Statuses = append(ask.Statuses, ledger.Status(status))
 		}
-		ask.Statuses = append(ask.Statuses, ledger.Status(status))
 	}
 	for _, event := range next {
 		ask.EventIDs = append(ask.EventIDs, *event.EventID)
