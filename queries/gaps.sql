@@ -37,7 +37,7 @@ WHERE id = @id;
 
 -- name: ListStandingGaps :many
 SELECT * FROM hookledger.gaps
-WHERE dismissed_at IS NULL AND (cleared_at IS NULL OR cleared_at > now() - @linger::interval)
+WHERE dismissed_at IS NULL AND (@kind::text = '' OR kind = @kind) AND (cleared_at IS NULL OR cleared_at > now() - @linger::interval)
 ORDER BY cleared_at IS NOT NULL, ended_at DESC LIMIT @row_limit;
 
 -- name: GetGap :one

@@ -56,12 +56,12 @@ func (r *runner) findHoles(ctx context.Context, at scene) (causes []cause, err e
 
 // findDowntime finds stretches in which no process was receiving.
 func (r *runner) findDowntime(ctx context.Context, at scene) (causes []cause, err error) {
-	gaps, err := r.Replays.Gaps(ctx)
+	gaps, err := r.Replays.Downtime(ctx, holeStands)
 	for _, gap := range gaps {
 		subject := fmt.Sprintf("gap %d", gap.ID)
 		// Nothing can be done about a hole that cannot be checked, but somebody should hear of it.
 		worthTelling := gap.Has(replay.Uncheckable) && at.now.Sub(gap.To) < holeStands
-		if gap.Kind != replay.Down || (gap.Over() && !worthTelling) {
+		if gap.Over() && !worthTelling {
 			continue
 		}
 		var sources []string

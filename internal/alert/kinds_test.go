@@ -191,6 +191,16 @@ func TestDowntimeLinksToItsCard(t *testing.T) {
 	pager.expect(alert.Missed, "raised", "cleared")
 }
 
+func TestDowntimeIsToldOfHoweverManyNewerGapsStand(t *testing.T) {
+	t.Parallel()
+	program, _, pager := serve(t, apptest.Settings{})
+	program.Exec("UPDATE hookledger.sources SET added_at = now() - interval '1 day'")
+	program.Exec(`INSERT INTO hookledger.gaps (kind, subject, began_at, ended_at, ongoing, tally, cause)
+		SELECT 'refused', 'in', now() - n * interval '1 second', now(), false, 3, '' FROM generate_series(1, 20) n
+		UNION ALL SELECT 'down', '', now() - interval '40 minutes', now() - interval '1 minute', false, 0, ''`)
+	pager.expect(alert.Missed, "raised")
+}
+
 func TestSettingsAreToldOfOnlyWhenProcessesGoOnDisagreeing(t *testing.T) {
 	t.Parallel()
 	program, application, pager := serve(t, apptest.Settings{})

@@ -453,17 +453,18 @@ func (q *Queries) ListSourcesInUseBy(ctx context.Context, arg ListSourcesInUseBy
 
 const listStandingGaps = `-- name: ListStandingGaps :many
 SELECT id, kind, subject, began_at, ended_at, ongoing, tally, cause, cleared_at, dismissed_at FROM hookledger.gaps
-WHERE dismissed_at IS NULL AND (cleared_at IS NULL OR cleared_at > now() - $1::interval)
-ORDER BY cleared_at IS NOT NULL, ended_at DESC LIMIT $2
+WHERE dismissed_at IS NULL AND ($1::text = '' OR kind = $1) AND (cleared_at IS NULL OR cleared_at > now() - $2::interval)
+ORDER BY cleared_at IS NOT NULL, ended_at DESC LIMIT $3
 `
 
 type ListStandingGapsParams struct {
+	Kind     string
 	Linger   time.Duration
 	RowLimit int32
 }
 
 func (q *Queries) ListStandingGaps(ctx context.Context, arg ListStandingGapsParams) ([]HookledgerGap, error) {
-	rows, err := q.db.Query(ctx, listStandingGaps, arg.Linger, arg.RowLimit)
+	rows, err := q.db.Query(ctx, listStandingGaps, arg.Kind, arg.Linger, arg.RowLimit)
 	if err != nil {
 		return nil, err
 	}

@@ -73,7 +73,7 @@ func hasChanged(g db.HookledgerGap, found stretch) bool {
 }
 
 func (s *Service) clearGaps(ctx context.Context) error {
-	gaps, err := s.standingGaps(ctx, 0, 50)
+	gaps, err := s.standingGaps(ctx, db.ListStandingGapsParams{RowLimit: maxAssessed})
 	for _, gap := range gaps {
 		if gap.Over() {
 			if err := db.New(s.pool).ClearGap(ctx, db.ClearGapParams{ID: gap.ID, EndedAt: gap.To}); err != nil {

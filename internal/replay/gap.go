@@ -18,6 +18,8 @@ const (
 	// allClearLasts is how long a gap that is over stays in view.
 	allClearLasts = 24 * time.Hour
 	maxGaps       = 10
+	// maxAssessed bounds the gaps that one background pass looks at.
+	maxAssessed = 50
 )
 
 // GapKind is what went wrong in a gap.
@@ -97,13 +99,22 @@ func (g Gap) Has(verdict Verdict) bool {
 // Gaps returns the gaps that nobody has dismissed: first those that need something, then the all-clears of the last
 // day, up to ten in all.
 func (s *Service) Gaps(ctx context.Context) ([]Gap, error) {
-	gaps, err := s.standingGaps(ctx, allClearLasts, maxGaps)
-	// Downtime from before any source was in use is nobody's concern.
-	return slices.DeleteFunc(gaps, func(g Gap) bool { return g.Hole() && len(g.Sources) == 0 }), err
+	gaps, err := s.standingGaps(ctx, db.ListStandingGapsParams{Linger: allClearLasts, RowLimit: maxGaps})
+	return slices.DeleteFunc(gaps, Gap.concernsNobody), err
 }
 
-func (s *Service) standingGaps(ctx context.Context, linger time.Duration, limit int32) ([]Gap, error) {
-	rows, err := db.New(s.pool).ListStandingGaps(ctx, db.ListStandingGapsParams{Linger: linger, RowLimit: limit})
+// Downtime returns the gaps in which no process was running and which nobody has dismissed, but for those that have
+// been over for longer than linger.
+func (s *Service) Downtime(ctx context.Context, linger time.Duration) ([]Gap, error) {
+	gaps, err := s.standingGaps(ctx, db.ListStandingGapsParams{Kind: string(Down), Linger: linger, RowLimit: maxAssessed})
+	return slices.DeleteFunc(gaps, Gap.concernsNobody), err
+}
+
+// concernsNobody is true of downtime from before any source was in use.
+func (g Gap) concernsNobody() bool { return g.Hole() && len(g.Sources) == 0 }
+
+func (s *Service) standingGaps(ctx context.Context, which db.ListStandingGapsParams) ([]Gap, error) {
+	rows, err := db.New(s.pool).ListStandingGaps(ctx, which)
 	if err != nil {
 		return nil, fmt.Errorf("listing gaps: %w", err)
 	}
