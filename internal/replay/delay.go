@@ -14,7 +14,7 @@ import (
 
 const (
 	// maxFaults in a row end a replay, after about five minutes. Reconciling gives up within seconds: its next run is
-	// its retry, and a failure has to be seen.
+	// its retry, and a failure has to be seen. For that reason it also gives up after maxFaults rate limits in a row.
 	maxFaults            = 12
 	maxReconcilingFaults = 4
 )
@@ -36,8 +36,8 @@ func (w *worker) delay(ctx context.Context, delay *feed.DelayError) error {
 		if r.Delays++; !delay.Limited {
 			r.Faults++
 		}
-		if r.Faults >= maxFaults || (r.Automatic && r.Faults >= maxReconcilingFaults) {
-			return w.fail(ctx, tx, r, fmt.Sprintf("%s. Gave up after %d tries", delay.Reason, r.Faults))
+		if r.Faults >= maxFaults || (r.Automatic && (r.Faults >= maxReconcilingFaults || r.Delays >= maxFaults)) {
+			return w.fail(ctx, tx, r, fmt.Sprintf("%s. Gave up after %d tries", delay.Reason, r.Delays))
 		}
 		now, err := db.New(tx).Now(ctx)
 		r.WaitUntil, r.WaitReason, r.Limited = new(now.Add(delay.Wait(int(r.Delays)))), db.Text(delay.Reason, maxReason), delay.Limited

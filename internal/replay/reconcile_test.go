@@ -61,3 +61,16 @@ func TestReconcilingThatFailsSaysSoAndThenCatchesUp(t *testing.T) {
 	r.awaitCompleteness("it recovers", func(c replay.Completeness) bool { return c.Failures == 0 && c.To.After(missedAt) })
 	r.application.Await(1)
 }
+
+func TestReconcilingThatIsThrottledWithoutEndCountsAsFailing(t *testing.T) {
+	t.Parallel()
+	r := serveStripe(t, apptest.Settings{}, everySecond)
+	r.stripe.SetFaults(func(int) providerapi.Fault { return providerapi.RateLimited })
+	failing := r.awaitCompleteness("a run fails", func(c replay.Completeness) bool {
+		r.Exec("UPDATE hookledger.replays SET wait_until = NULL")
+		return c.Failures > 0
+	})
+	if !strings.Contains(failing.Error, "429") {
+		t.Errorf("while Stripe throttles: %+v", failing)
+	}
+}
