@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -15,9 +16,6 @@ import (
 	"github.com/hookledger/hookledger/internal/fault"
 	"github.com/hookledger/hookledger/internal/replay/records"
 )
-
-// maxRejections bounds the reasons kept with an import. All are counted.
-const maxRejections = 100
 
 // Import says how to read a file of events.
 type Import struct {
@@ -83,8 +81,8 @@ func (s *Service) completeImport(ctx context.Context, in *Import, source *config
 		return fault.Invalid("the tenant should be one line of at most %d bytes", maxName)
 	case !plain(in.Type, maxName) || strings.ContainsAny(in.Type, "\r\n"):
 		return fault.Invalid("the type should be one line of at most %d bytes", maxName)
-	case in.Tenant != "" && source.Provider == "paddle" && strings.HasSuffix(source.KeyRule, "tenant default"):
-		return fault.Invalid("Paddle's events have no tenant, and giving one would make known events look new")
+	case in.Tenant != "" && tenantless(source):
+		return fault.Invalid("the webhooks of %s have no tenant, and giving one would make known events look new", source.Name)
 	case in.Tenant != "" || source.Provider != "shopify":
 		return nil
 	}
@@ -102,75 +100,6 @@ func (s *Service) completeImport(ctx context.Context, in *Import, source *config
 	return err
 }
 
-// read stages the file a batch at a time.
-func (w *worker) read(ctx context.Context, in Import, source *config.Source, reader *records.Reader, actor audit.Actor) error {
-	for last := false; !last; {
-		events, rejections, err := nextBatch(in, source, reader)
-		if last = errors.Is(err, io.EOF); err != nil && !last {
-			return unreadableFile(err)
-		}
-		if err := w.recognise(ctx, events); err != nil {
-			return err
-		}
-		err = w.change(ctx, func(tx pgx.Tx, r *row) error {
-			if r.FinishedAt != nil {
-				return fault.Conflict("the import was cancelled while its file was being read")
-			}
-			r.Rejected += int64(len(rejections))
-			r.Rejections = append(r.Rejections, rejections[:min(len(rejections), maxRejections-len(r.Rejections))]...)
-			if err := stage(ctx, tx, r, source, events); err != nil || !last {
-				return err
-			}
-			return w.finishReading(ctx, tx, r, in, source, actor)
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func nextBatch(in Import, source *config.Source, reader *records.Reader) (events []pulled, rejections []string, err error) {
-	for size := 0; len(events)+len(rejections) < maxBatch && size < maxBatchBytes; {
-		record, err := reader.Next()
-		if err != nil {
-			return events, rejections, err
-		}
-		var event pulled
-		if record.Problem == "" {
-			event, record.Problem = in.event(source, record.JSON)
-		}
-		if record.Problem == "" {
-			events, size = append(events, event), size+len(event.Body)
-			continue
-		}
-		why := db.Text(fmt.Sprintf("line %d %s", record.Line, record.Problem), 400)
-		if rejections = append(rejections, why); in.OnRejected != nil {
-			in.OnRejected(why)
-		}
-	}
-	return events, rejections, nil
-}
-
-func (w *worker) finishReading(ctx context.Context, tx pgx.Tx, r *row, in Import, source *config.Source, actor audit.Actor) error {
-	switch {
-	case r.Listed == 0 && r.Rejected > 0:
-		return fault.Invalid("the file holds no events: %s", r.Rejections[0])
-	case r.Listed == 0:
-		return fault.Invalid("the file holds no events: give JSON Lines, a JSON array or a saved page of the provider's list")
-	}
-	if err := w.finishListing(ctx, tx, r, source); err != nil || in.DryRun {
-		return err
-	}
-	if in.Review && r.Waiting > 0 {
-		r.State = string(Paused)
-	}
-	return audit.Record(ctx, tx, audit.Entry{
-		Actor: actor, Action: "replay.import", Target: target(r.ID), Reason: in.Reason,
-		Detail: fmt.Sprintf("%s into %s: %d new, %d known, %d rejected", r.FileName, r.Source, r.Waiting, r.Known, r.Rejected),
-	})
-}
-
-func unreadableFile(cause error) error {
-	return fault.Invalid("the file cannot be read, so nothing was imported: %v", cause)
+func tenantless(source *config.Source) bool {
+	return slices.Contains([]string{"paddle", "standard", "hmac"}, source.Provider) && strings.HasSuffix(source.KeyRule, "tenant default")
 }

@@ -118,6 +118,9 @@ func (in Import) githubItem(source *config.Source, record []byte) (feed.Item, st
 	if item.Header.Get("X-GitHub-Hook-ID") == "" && source.API != nil {
 		item.Header.Set("X-GitHub-Hook-ID", path.Base(source.API.Hook))
 	}
+	if item.Header.Get("X-GitHub-Hook-ID") == "" && strings.HasSuffix(source.KeyRule, "tenant default") {
+		return item, "names no hook, so it would look new even if its webhook had come: give the hook's id as the tenant"
+	}
 	return item, ""
 }
 

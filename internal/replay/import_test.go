@@ -52,6 +52,41 @@ func TestAnImportKeepsTheGoodRecordsAndImportingTwiceChangesNothing(t *testing.T
 	}
 }
 
+func TestEventsOfOneSecondAreImportedOldestFirstWhicheverWayTheFileRuns(t *testing.T) {
+	t.Parallel()
+	for name, arrange := range map[string]func([][]byte){"a log": func([][]byte) {}, "a provider's list": slices.Reverse[[][]byte]} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := serve(t, apptest.Settings{Destination: "concurrency = 1"})
+			bodies, ids := charges(6, ago(time.Hour))
+			arrange(bodies)
+			r.load(replay.Import{}, string(bytes.Join(bodies, []byte("\n"))))
+			if got := r.application.EventIDs(); !slices.Equal(got, ids) {
+				t.Errorf("the application got %v, want %v", got, ids)
+			}
+		})
+	}
+}
+
+func TestAnImportIsRefusedUnderATenantThatItsWebhooksCouldNotHave(t *testing.T) {
+	t.Parallel()
+	for provider, c := range map[string]struct{ settings, tenant, record, want string }{
+		"paddle":   {"", "acme", `{"event_id":"evt_1","event_type":"a"}`, "have no tenant"},
+		"standard": {"", "acme", `{"id":"msg_1","eventType":"a","payload":{}}`, "have no tenant"},
+		"hmac":     {`signature = { header = "X-Signature" }`, "acme", `{"n":1}`, "have no tenant"},
+		"github":   {"", "", `{"id":1,"guid":"g1","event":"push","request":{"payload":{}}}`, "names no hook"},
+	} {
+		t.Run(provider, func(t *testing.T) {
+			t.Parallel()
+			r := serve(t, apptest.Settings{Provider: provider, Source: c.settings})
+			_, err := r.Replays.Import(t.Context(), replay.Import{Source: "in", Tenant: c.tenant}, strings.NewReader(c.record), operator)
+			if err == nil || !strings.Contains(err.Error(), c.want) {
+				t.Errorf("got %v, want %q", err, c.want)
+			}
+		})
+	}
+}
+
 func TestShopifyRecordsAreKnownByTypeEntityAndVersion(t *testing.T) {
 	t.Parallel()
 	r := serve(t, apptest.Settings{Provider: "shopify"})

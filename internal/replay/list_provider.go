@@ -40,7 +40,7 @@ func (w *worker) listPage(ctx context.Context, source *config.Source) error {
 		return err
 	}
 	return w.whileRunning(ctx, func(tx pgx.Tx, r *row) error {
-		if err := stage(ctx, tx, r, source, events); err != nil {
+		if err := stage(ctx, tx, r, source, events, true); err != nil {
 			return err
 		}
 		answered(r)

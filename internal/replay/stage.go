@@ -28,8 +28,8 @@ type pulled struct {
 
 func identify(source *config.Source, item feed.Item) pulled {
 	identity := source.Sender.Identify(item.Header, item.Body)
-	identity.Type = cmp.Or(identity.Type, item.Header.Get(importedType))
-	identity.Tenant = cmp.Or(identity.Tenant, item.Header.Get(importedTenant))
+	identity.Type = cmp.Or(identity.Type, db.Text(item.Header.Get(importedType), maxName))
+	identity.Tenant = cmp.Or(identity.Tenant, db.Text(item.Header.Get(importedTenant), maxName))
 	return pulled{Item: item, identity: identity}
 }
 
@@ -68,15 +68,16 @@ func (w *worker) recognise(ctx context.Context, events []pulled) error {
 	return err
 }
 
-// stage adds events to the replay, each distinct one once, and keeps the requests of those that it will claim.
-func stage(ctx context.Context, tx pgx.Tx, r *row, source *config.Source, events []pulled) error {
+// stage adds events to the replay, each distinct one once, and keeps the requests of those that it will claim. Only the
+// direction of their list can order those of one instant.
+func stage(ctx context.Context, tx pgx.Tx, r *row, source *config.Source, events []pulled, newestFirst bool) error {
 	params := db.AddPulledReplayEventsParams{ReplayID: r.ID}
 	index := make(map[int64]int, len(events))
 	for i, event := range events {
 		r.Listed++
 		position := r.Listed
-		if Kind(r.Kind) == FromProvider {
-			position = -position // What is listed later is older.
+		if newestFirst {
+			position = -position
 		}
 		index[position] = i
 
