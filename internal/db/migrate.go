@@ -16,7 +16,7 @@ import (
 const (
 	// migrationLock names the advisory lock under which one process at a time migrates.
 	migrationLock int64 = 0x686f6f6b6c656467
-	oldestServer        = 15_0000
+	oldestServer  int   = 15_0000
 )
 
 // Migrate brings the schema up to date. Any number of processes may call it at once. It refuses a schema that is newer

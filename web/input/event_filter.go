@@ -30,8 +30,6 @@ func EventFilter(query url.Values, zone *time.Location) (ledger.Filter, error) {
 	return filter, errors.Join(faults[:]...)
 }
 
-const lastYear = 3000
-
 // Time reads a time as people type it. Empty text is the zero time.
 func Time(name, text string, zone *time.Location) (time.Time, error) {
 	if text == "" {
@@ -40,10 +38,6 @@ func Time(name, text string, zone *time.Location) (time.Time, error) {
 	at, err := config.ParseTime(text, time.Now(), zone)
 	if err != nil {
 		return time.Time{}, fault.Invalid("%s: %v", name, err)
-	}
-	// Queries stand in the year 9999 for "no end", and a window must not begin after that.
-	if at.Year() > lastYear {
-		return time.Time{}, fault.Invalid("%s: %.40q is after the year %d", name, text, lastYear)
 	}
 	return at, nil
 }
