@@ -55,11 +55,15 @@ func TestGuestsAndPaymentsWithNoCustomerHavePages(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	guest, nobody := fields{"customer": nil}, fields{"customer": nil, "billing_details": nil}
-	d.receive(paid("a", 0), paid("g", 0, guest), paid("h", 40, guest), paid("m", 0, nobody, forOrder("7")), paid("n", 9000, nobody, forOrder("7")), paid("o", 0, nobody))
+	anotherCard := fields{"payment_method_details": fields{"card": fields{"brand": "visa", "last4": "1881"}}}
+	d.receive(paid("a", 0), paid("g", 0, guest), paid("h", 40, guest), paid("m", 0, nobody, forOrder("7")), paid("n", 9000, nobody, forOrder("7")), paid("o", 2000, nobody),
+		paid("p", 4000, nobody), paid("q", 4040, nobody), paid("r", 4050), paid("s", 4060, nobody, anotherCard))
 	for ref, want := range map[Ref]string{
 		{Source: "stripe", ID: "Dana@example.com"}: "possible_double_charge ch_g ch_h",
 		{Source: "stripe", Payment: "ch_m"}:        "possible_double_charge ch_m ch_n",
 		{Source: "stripe", Payment: "ch_o"}:        "charged_once ch_o",
+		{Source: "stripe", Payment: "ch_p"}:        "possible_double_charge ch_p ch_q",
+		{Source: "stripe", Payment: "ch_s"}:        "charged_once ch_s",
 		{Source: "stripe", Payment: "ch_h"}:        "possible_double_charge ch_g ch_h",
 	} {
 		if got := verdicts(d.open(ref).Findings); got != want {
@@ -84,6 +88,11 @@ func TestASecondChargeUnderAnotherRecordWithTheSameEmailChangesTheReply(t *testi
 	c := d.open(dana)
 	if len(c.Twins) != 1 || c.Twins[0].Other.Found.ID != "ch_b" || !strings.Contains(c.Reply(time.UTC), "two payments of 49.00 USD") {
 		t.Fatalf("twins %+v, and the reply %s", c.Twins, c.Reply(time.UTC))
+	}
+	// Here the payment in question is not the newest.
+	c = d.open(Ref{Source: "stripe", ID: "cus_2"})
+	if lead := c.Lead(); !strings.Contains(strings.Join(lead.Reasons, " "), "ch_a") || !strings.Contains(c.Reply(time.UTC), "two payments of 49.00 USD") {
+		t.Errorf("the other record leads with %+v, and the reply %s", lead, c.Reply(time.UTC))
 	}
 	d.receive(refunded("b", 90, 4900, again))
 	if c := d.open(dana); len(c.Twins) > 0 || len(c.Related) != 1 {

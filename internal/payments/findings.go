@@ -35,6 +35,8 @@ type Finding struct {
 	Summary  string
 	Reasons  []string
 	Payments []*Payment // oldest first
+	// Pending is a payment that will make a double charge of the finding's one if it completes.
+	Pending *Payment
 }
 
 // Latest is the finding's newest payment; nil when it has none.
@@ -77,14 +79,19 @@ func judge(payments []*Payment) []Finding {
 		}
 	}
 	for _, p := range taken {
+		var f Finding
 		switch {
 		case len(tries[p]) > 0 || len(recentTries(p)) > 0:
-			findings = append(findings, failedThenPaid(p, tries[p]))
+			f = failedThenPaid(p, tries[p])
 		case len(repeatedEvents(p)) > 0:
-			findings = append(findings, notifiedTwice(p))
+			f = notifiedTwice(p)
 		default:
-			findings = append(findings, chargedOnce(p))
+			f = chargedOnce(p)
 		}
+		if f.Pending = pendingDouble(p, untaken); f.Pending != nil {
+			f.add("Payment %s of the same amount is still pending. If it completes, this may be a double charge.", f.Pending.ID)
+		}
+		findings = append(findings, f)
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(slices.Index(findingOrder, a.Kind)-slices.Index(findingOrder, b.Kind), byTime(b.Latest(), a.Latest()))
@@ -155,6 +162,16 @@ func paidAfterTrying(try *Payment, taken []*Payment) *Payment {
 		}
 	}
 	return found
+}
+
+// pendingDouble leaves out the tries of paid's own purchase, of which only one can complete.
+func pendingDouble(paid *Payment, untaken []*Payment) *Payment {
+	for _, p := range untaken {
+		if p.State == provider.MoneyPending && mayBeDouble(paid, p) && (p.Purchase == "" || p.Purchase != paid.Purchase) {
+			return p
+		}
+	}
+	return nil
 }
 
 func recentTries(p *Payment) []Try {

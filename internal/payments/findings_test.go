@@ -103,6 +103,10 @@ func TestFindingsAndRepliesGiveTheirReasonsInPlainWords(t *testing.T) {
 		{[]webhook{paid("a", 0, forOrder("1")), paid("b", 40, forOrder("2"))}, "The orders are 1 and 2", "separate orders: 1 and 2"},
 		{[]webhook{declined("a", 0), paid("b", 300)}, "A try 5 minutes earlier failed (Your card was declined) and took no money.", "took no money"},
 		{[]webhook{paid("a", 0, forOrder("7"))}, "49.00 USD was charged once.", "for order 7, with the card ending 4242"},
+		{[]webhook{paid("a", 0), paid("b", 40, fields{"status": "pending"})}, "ch_b of the same amount is still pending", "second payment of the same amount is still"},
+		{[]webhook{declined("x", 0), paid("a", 9), paid("b", 40, fields{"status": "pending"})}, "ch_b of the same amount is still pending", "is still being"},
+		{[]webhook{paid("a", 0), paid("b", 9000, fields{"status": "pending"})}, "has no other", "no second charge"},
+		{[]webhook{paid("a", 0), paid("b", 40), paid("c", 80), dispute("c", "lost", 9000)}, "meant, 49.00 USD is owed", "three payments"},
 		{[]webhook{declined("a", 0)}, "", "no money was taken"},
 		{[]webhook{paid("a", 0, fields{"captured": false})}, "", "reserved on your card"},
 	} {

@@ -142,7 +142,7 @@ func (f *folder) standIn(d *draft, s statement) {
 
 // named handles a purchase that names its charge, which proves the charge even if its own events never come.
 func (f *folder) named(s statement) {
-	if s.Payment != "" && s.State != "" {
+	if s.Payment != "" && s.State != "" && s.Amount != 0 {
 		f.standIn(f.ensure(s.Payment), s)
 	}
 }
@@ -151,7 +151,9 @@ func (f *folder) charge(s statement) {
 	d := f.ensure(s.ID)
 	// Only a transaction can be tried again after failing, so there the newest picture wins until it is paid.
 	retried := s.Kind == provider.FactTransaction && !d.Taken()
-	if retried || stage(s.State) >= stage(d.State) {
+	// An invoice that was settled in another way still names its last charge, so a charge's own failure outranks it.
+	refuted := s.State == provider.MoneyFailed && d.snapshot.Fact == nil
+	if retried || refuted || stage(s.State) >= stage(d.State) {
 		d.become(s)
 		d.At = factTime(s.At)
 	}

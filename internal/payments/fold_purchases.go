@@ -31,7 +31,8 @@ func (f *folder) joinPurchases() {
 		provider.FactOrder, provider.FactMention)
 }
 
-// furthest gives, for each object of a kind, the statement that is furthest along.
+// furthest gives, for each object of a kind, the statement that is furthest along: a purchase can be tried again after
+// failing, so that is the newest until it is paid. Giving up does not undo a failure.
 func (f *folder) furthest(kind provider.FactKind) []statement {
 	var found []statement
 	place := map[string]int{}
@@ -42,7 +43,9 @@ func (f *folder) furthest(kind provider.FactKind) []statement {
 		case !seen:
 			place[s.ID] = len(found)
 			found = append(found, s)
-		case stage(s.State) >= stage(found[i].State):
+		case found[i].State == provider.MoneyPaid && s.State != provider.MoneyPaid:
+		case found[i].State == provider.MoneyFailed && s.State == provider.MoneyReleased:
+		default:
 			found[i] = s
 		}
 	}, kind)
@@ -104,6 +107,8 @@ func (f *folder) account(s statement) {
 	switch {
 	case open >= 0 && s.Kind == provider.FactCheckout && linked[open].State == provider.MoneyHeld:
 		// A finished Checkout is no proof that its hold was captured.
+	case open >= 0 && s.State == provider.MoneyFailed && linked[open].At.After(factTime(s.AsOf)):
+		// What failed was an earlier try.
 	case open >= 0:
 		f.standIn(linked[open], s)
 	case s.State == provider.MoneyReleased && s.Kind == provider.FactIntent:

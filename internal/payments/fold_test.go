@@ -98,6 +98,7 @@ func TestStripePaymentsFoldInEveryOrderOfArrival(t *testing.T) {
 	t.Parallel()
 	held, latest := fields{"captured": false}, fields{"latest_charge": "ch_a"}
 	partly := fields{"amount_captured": 3000}
+	unauthenticated := intent("a", "requires_payment_method", 0, fields{"last_payment_error": fields{"message": "Authentication failed."}})
 	checkout := func(more fields) webhook {
 		return stripe("checkout.session.completed", 2, fields{
 			"id": "cs_1", "object": "checkout.session", "customer": "cus_1", "amount_total": 4900, "currency": "usd",
@@ -119,6 +120,9 @@ func TestStripePaymentsFoldInEveryOrderOfArrival(t *testing.T) {
 			intent("a", "requires_payment_method", 0, fields{"last_payment_error": fields{"charge": "ch_x"}})),
 		tell("a bank debit that fails later", "ch_a 49.00 USD failed", paid("a", 0, fields{"status": "pending"}), intent("a", "processing", 0, latest), declined("a", 0)),
 		tell("a hold", "ch_a 49.00 USD held", paid("a", 0, held), intent("a", "requires_capture", 0, latest), checkout(fields{"payment_intent": "pi_a", "client_reference_id": nil})),
+		tell("a hold after a try that made no charge", "ch_a 49.00 USD held", unauthenticated, paid("a", 60, held), intent("a", "requires_capture", 60, latest)),
+		tell("a bank debit after a try that made no charge", "ch_a 49.00 USD pending", unauthenticated, paid("a", 60, fields{"status": "pending"})),
+		tell("a try that made no charge, then given up", "pi_a 49.00 USD failed from=intent", unauthenticated, intent("a", "canceled", 60)),
 		tell("a hold captured in the same second", "ch_a 49.00 USD paid",
 			paid("a", 0, held), intent("a", "requires_capture", 0, latest), stripe("charge.captured", 0, charge("a", 0))),
 		tell("a hold partly captured", "ch_a 30.00 USD paid", paid("a", 0, held), stripe("charge.captured", 60, charge("a", 0, partly))),
@@ -146,6 +150,14 @@ func TestStripePaymentsFoldInEveryOrderOfArrival(t *testing.T) {
 		tell("invoices with nothing to join them", "ch_a 49.00 USD paid order=cart-7 INV-1; ch_b 49.00 USD paid INV-2",
 			paid("a", 0), invoice("1", 1), checkout(fields{"invoice": "in_1"}), paid("b", 40), invoice("2", 41)),
 		tell("an invoice alone", "in_1 49.00 USD paid order=cart-7 INV-1 from=checkout", invoice("1", 1), checkout(fields{"invoice": "in_1"})),
+		tell("a failed charge whose invoice is then marked as paid", "ch_a 49.00 USD failed INV-1",
+			paid("a", 0, fields{"status": "pending"}), declined("a", 0), invoice("1", 9000, fields{"charge": "ch_a", "amount_paid": 0})),
+		tell("a failed charge whose invoice is paid in another way", "ch_a 49.00 USD failed INV-1; in_1 49.00 USD paid INV-1 from=invoice",
+			paid("a", 0, fields{"status": "pending"}), declined("a", 0), invoice("1", 9000, fields{"charge": "ch_a"})),
+		tell("an invoice that fails and is then marked as paid", "ch_a 49.00 USD failed INV-1 from=invoice",
+			stripe("invoice.payment_failed", 1, fields{
+				"id": "in_1", "object": "invoice", "customer": "cus_1", "status": "open", "amount_due": 4900, "currency": "usd", "charge": "ch_a",
+			}), invoice("1", 9000, fields{"charge": "ch_a", "amount_paid": 0})),
 		tell("a free invoice", "", invoice("1", 1, fields{"amount_paid": 0, "amount_due": 0})),
 		tell("an unreadable amount", "", paid("a", 0, fields{"amount": fields{}})),
 	)

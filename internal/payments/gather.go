@@ -51,6 +51,17 @@ func (g *gathering) find(ctx context.Context, search db.EventsByTermsParams, lim
 	return events, len(ids) > limit, err
 }
 
+// around gives the events with a fact that arrived just before and after an event, under any of the terms.
+func (g *gathering) around(ctx context.Context, event *Event, terms ...int64) ([]*Event, error) {
+	ids, err := pinned(ctx, g.pool, func(q *db.Queries) ([]int64, error) {
+		return q.EventsAround(ctx, db.EventsAroundParams{Terms: terms, EventID: event.ID, EachWay: eventsPerLink / 2})
+	})
+	if err != nil {
+		return nil, fmt.Errorf("finding the events around a payment: %w", err)
+	}
+	return g.fetch(ctx, ids, len(ids))
+}
+
 // fetch gives the events that have a fact, in the order of ids, reading no more than limit that are new to it.
 func (g *gathering) fetch(ctx context.Context, ids []int64, limit int) ([]*Event, error) {
 	var missing []int64

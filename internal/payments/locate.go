@@ -3,7 +3,6 @@ package payments
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -72,13 +71,7 @@ func (g *gathering) beyondCap(ctx context.Context, ref Ref) ([]*Event, error) {
 				first = e
 			}
 		}
-		ids, err := pinned(ctx, g.pool, func(q *db.Queries) ([]int64, error) {
-			return q.EventsAround(ctx, db.EventsAroundParams{Terms: []int64{term(ref.ID), term(first.Fact.Order)}, EventID: first.ID, EachWay: eventsPerLink / 2})
-		})
-		if err != nil {
-			return nil, fmt.Errorf("finding the events around a payment: %w", err)
-		}
-		around, err := g.fetch(ctx, ids, len(ids))
+		around, err := g.around(ctx, first, term(ref.ID), term(first.Fact.Order))
 		if err != nil {
 			return nil, err
 		}
@@ -87,8 +80,8 @@ func (g *gathering) beyondCap(ctx context.Context, ref Ref) ([]*Event, error) {
 	return slices.DeleteFunc(events, func(e *Event) bool { return !ref.owns(e) && !asked(e) }), nil
 }
 
-// locatePayment completes the page of a payment without a customer with the other such payments for its order, since
-// a double charge needs two.
+// locatePayment completes the page of a payment without a customer with the other payments for its order, and with those
+// of its card that have no customer either, since a double charge needs two.
 func (s *Service) locatePayment(ctx context.Context, g *gathering, c *Customer) (*Customer, error) {
 	within := scope{c.Source, c.Tenant}
 	byScope, _ := g.fold()
@@ -100,7 +93,7 @@ func (s *Service) locatePayment(ctx context.Context, g *gathering, c *Customer) 
 	if asked.Owner() != "" {
 		return s.locate(ctx, matchOf(within, asked).Ref)
 	}
-	found, _, err := g.find(ctx, db.EventsByTermsParams{Terms: []int64{term(asked.Order)}, PerTerm: eventsPerLink}, eventsPerLink)
+	found, err := g.around(ctx, asked.Events[0], term(asked.Order), cardTerm(asked.Last4, asked.Amount))
 	if err != nil {
 		return nil, err
 	}
@@ -108,8 +101,12 @@ func (s *Service) locatePayment(ctx context.Context, g *gathering, c *Customer) 
 		return nil, err
 	}
 	byScope, _ = g.fold()
+	// A Shopify purchase is an order, which tells two payments apart even when its name is unknown.
+	source := s.settings.Load().Sources[c.Source]
+	byCard := asked.Last4 != "" && source != nil && source.Provider != "shopify"
 	c.Payments = slices.DeleteFunc(byScope[within], func(p *Payment) bool {
-		return p.ID != asked.ID && !sameOrder(p, asked) && !sameInvoice(p, asked)
+		sameCard := byCard && p.Owner() == "" && p.Last4 == asked.Last4 && p.Brand == asked.Brand
+		return p.ID != asked.ID && !sameOrder(p, asked) && !sameInvoice(p, asked) && (!sameCard || !mayBeDouble(p, asked))
 	})
 	return c, nil
 }

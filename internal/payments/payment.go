@@ -69,6 +69,18 @@ func (p *Payment) Released() bool { return p.State == provider.MoneyReleased }
 // FullyRefunded reports whether all that was taken has been sent back.
 func (p *Payment) FullyRefunded() bool { return p.Taken() && p.Refunded >= p.Amount }
 
+// retained is what was taken, less what has gone back as a refund or a lost dispute.
+func (p *Payment) retained() provider.Amount {
+	back := p.Refunded
+	if d := p.Dispute; d != nil && d.State == provider.DisputeLost {
+		if d.Currency != p.Currency {
+			return 0 // The bank's amount cannot be compared, and is usually the whole.
+		}
+		back = back.Plus(d.Amount)
+	}
+	return max(0, p.Amount-back)
+}
+
 // Status sums the payment up in one word.
 func (p *Payment) Status() Status {
 	switch {

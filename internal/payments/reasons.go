@@ -47,7 +47,7 @@ func doubleCharge(group []*Payment) Finding {
 	}
 	var extra provider.Amount
 	for _, p := range kept {
-		extra = extra.Plus(p.Amount - p.Refunded)
+		extra = extra.Plus(p.retained())
 	}
 	if extra > first.Amount {
 		f.add("If only one purchase was meant, %s is owed.", (extra - first.Amount).Format(first.Currency))
@@ -130,7 +130,7 @@ func notifiedTwice(p *Payment) Finding {
 
 func chargedOnce(p *Payment) Finding {
 	f := Finding{Kind: ChargedOnce, Payments: []*Payment{p}, Summary: p.Money() + " was charged once."}
-	f.add("This record has no other payment of that amount for the same order or invoice, or within 10 minutes.")
+	f.add("This record has no other paid payment of that amount for the same order or invoice, or within 10 minutes with no order to tell them apart.")
 	f.addAftermath()
 	return f
 }

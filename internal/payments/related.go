@@ -37,6 +37,19 @@ func (s *Service) relate(ctx context.Context, c *Customer) error {
 			}
 		}
 	}
+	for i := range c.Findings {
+		if twin := c.twinIn(&c.Findings[i]); twin != nil {
+			c.Findings[i].add("Payment %s, under the record %s with the same email, may be a second charge for it.", twin.Other.Payment, twin.Other.ID)
+		}
+	}
+	return nil
+}
+
+// twinIn gives the first twin of any of the finding's payments, or nil.
+func (c *Customer) twinIn(f *Finding) *Twin {
+	if i := slices.IndexFunc(c.Twins, func(t Twin) bool { return slices.Contains(f.Payments, t.Own) }); i >= 0 {
+		return &c.Twins[i]
+	}
 	return nil
 }
 

@@ -20,12 +20,22 @@ func (c *Customer) Lead() *Finding {
 		if slices.ContainsFunc(f.Payments, func(p *Payment) bool { return p.ID == c.Payment }) {
 			return f
 		}
-		owed := f.Kind == PossibleDoubleCharge
-		if lead == nil || lead.Kind != PossibleDoubleCharge && (owed || f.Latest().At.After(lead.Latest().At)) {
+		if lead == nil || c.urgency(f) > c.urgency(lead) || c.urgency(f) == c.urgency(lead) && f.Latest().At.After(lead.Latest().At) {
 			lead = f
 		}
 	}
 	return lead
+}
+
+// urgency is higher the likelier it is that money is owed.
+func (c *Customer) urgency(f *Finding) int {
+	switch {
+	case f.Kind == PossibleDoubleCharge:
+		return 2
+	case c.twinIn(f) != nil || f.Pending != nil:
+		return 1
+	}
+	return 0
 }
 
 // Reply drafts an answer to the customer, with dates in the given zone. It promises nothing that staff have not done.
@@ -48,9 +58,9 @@ func (c *Customer) answer(zone *time.Location) []string {
 			"Please send us the date, the amount, the last four digits of the card and any order number, and we will look again."}
 	}
 	kind, taken := f.Kind, takenOf(f.Payments)
-	if i := slices.IndexFunc(c.Twins, func(t Twin) bool { return t.Own == taken[0] }); i >= 0 && len(taken) == 1 {
+	if twin := c.twinIn(f); twin != nil && kind != PossibleDoubleCharge {
 		// "We see no second charge" would be the wrong answer just where money may be owed.
-		kind, taken = PossibleDoubleCharge, append(taken, c.Twins[i].Other.Found)
+		kind, taken = PossibleDoubleCharge, []*Payment{twin.Own, twin.Other.Found}
 	}
 	p, many := taken[0], number(len(taken))
 	when := list(taken, func(p *Payment) string { return replyDate(p, zone) })
@@ -72,6 +82,9 @@ func (c *Customer) answer(zone *time.Location) []string {
 	once := fmt.Sprintf("%sOur records show one payment of %s on %s%s.", checked, p.Money(), when, replyDetails(p))
 	if p.Refunded > 0 {
 		once += fmt.Sprintf(" We have refunded %s of it.", p.Refunded.Format(p.Currency))
+	}
+	if f.Pending != nil {
+		return []string{once, "A second payment of the same amount is still being processed. If you meant to pay only once, please confirm it, so that we can put this right."}
 	}
 	if kind == FailedThenPaid {
 		return []string{once, "There was also an attempt for the same amount that took no money. Your bank may show it as pending for a few days, after which it should disappear by itself.", askForStatement}
