@@ -16,7 +16,10 @@ import (
 	"github.com/hookledger/hookledger/internal/staff"
 )
 
-const demoAddress = "127.0.0.1:8080"
+const (
+	demoAddress      = "127.0.0.1:8080"
+	demoFolderPrefix = "hookledger-demo-"
+)
 
 type demoCommand struct {
 	Listen string `placeholder:"ADDRESS" help:"A loopback address to listen on. Default: 127.0.0.1:8080, or any free port if that is taken."`
@@ -31,12 +34,13 @@ func (c *demoCommand) Run(ctx context.Context, g *Globals) (err error) {
 	defer stop()
 
 	g.printf("Starting a throwaway PostgreSQL and loading a week of simulated webhooks…\n")
-	dir, err := os.MkdirTemp("", "hookledger-demo-")
+	log := g.logger()
+	localpg.RemoveAbandoned(ctx, os.TempDir(), demoFolderPrefix, log)
+	dir, err := os.MkdirTemp("", demoFolderPrefix)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	log := g.logger()
 	database, err := localpg.Open(ctx, dir, log)
 	if err != nil {
 		return unlessInterrupted(ctx, err)

@@ -18,6 +18,10 @@ const (
 	// name is both the database and the unprivileged role that owns it.
 	name = "hookledger"
 
+	serverFolder = "postgres"
+	startLock    = "start.lock"
+	usersLock    = "users.lock"
+
 	watchInterval = time.Second
 	// stopTimeout allows for the last checkpoint of a busy server on a slow disk.
 	stopTimeout = 2 * time.Minute
@@ -33,7 +37,7 @@ type Server struct {
 // Open starts the private server in the data folder dir, or joins the one that is running there. Any number of
 // processes may do so at once. ctx bounds the start only.
 func Open(ctx context.Context, dir string, log *slog.Logger) (*Server, error) {
-	cluster, err := NewCluster(filepath.Join(dir, "postgres"), Options{}, log)
+	cluster, err := NewCluster(filepath.Join(dir, serverFolder), Options{}, log)
 	if err != nil {
 		return nil, fmt.Errorf("private database in %s: %w", dir, err)
 	}
@@ -67,7 +71,7 @@ func (s *Server) Close() error { return s.close() }
 
 // inTurn keeps one process from joining a server while another decides to stop it.
 func (s *Server) inTurn(ctx context.Context, do func(context.Context) error) error {
-	turn, err := waitLock(ctx, filepath.Join(s.cluster.dir, "start.lock"), syscall.LOCK_EX)
+	turn, err := waitLock(ctx, filepath.Join(s.cluster.dir, startLock), syscall.LOCK_EX)
 	if err != nil {
 		return err
 	}
@@ -76,7 +80,7 @@ func (s *Server) inTurn(ctx context.Context, do func(context.Context) error) err
 }
 
 func (s *Server) join(ctx context.Context) (err error) {
-	if s.share, err = waitLock(ctx, filepath.Join(s.cluster.dir, "users.lock"), syscall.LOCK_SH); err != nil {
+	if s.share, err = waitLock(ctx, filepath.Join(s.cluster.dir, usersLock), syscall.LOCK_SH); err != nil {
 		return err
 	}
 	if err = s.cluster.Start(ctx); err == nil {
