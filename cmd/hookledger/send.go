@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -24,6 +25,9 @@ import (
 // formStart tells a form from JSON and XML, which never start with a field name.
 var formStart = regexp.MustCompile(`^[\w.%-]+=`)
 
+// jsonStart also takes in JSON that was copied with a comment or a code fence before it.
+var jsonStart = regexp.MustCompile("^\\s*([{[]|//|/\\*|```)")
+
 type sendCommand struct {
 	Source string   `arg:"" help:"The source to send to."`
 	File   string   `arg:"" optional:"" help:"The body, byte for byte. Default: standard input, or else a small sample event."`
@@ -31,6 +35,7 @@ type sendCommand struct {
 	ID     string   `help:"The event's id, likewise. Default: a new one."`
 	Header []string `short:"H" sep:"none" placeholder:"'NAME: VALUE'" help:"Add or replace a header."`
 	URL    string   `help:"The server, or the source's whole URL. Default: http://127.0.0.1:8080."`
+	Force  bool     `help:"Send a body that is broken JSON, is UTF-16 or has no readable event id."`
 }
 
 func (c *sendCommand) Run(ctx context.Context, g *Globals) error {
@@ -53,6 +58,9 @@ func (c *sendCommand) Run(ctx context.Context, g *Globals) error {
 	header, body, err := c.compose(source.Sender, body)
 	if err != nil {
 		return err
+	}
+	if why := misshapen(source.Sender, header, body); why != "" && !c.Force {
+		return fmt.Errorf("%s\nNothing was sent. Mend the body, or give --force to send it as it is", why)
 	}
 	if err := source.Sender.Sign(header, body, source.SigningSecret(), time.Now()); err != nil {
 		return fmt.Errorf("cannot sign for %s: %w", c.Source, err)
@@ -136,6 +144,21 @@ func (c *sendCommand) compose(sender *provider.Sender, body []byte) (http.Header
 		return nil, nil, fmt.Errorf("--id has no effect: %s reads this event's id as %q", c.Source, id.EventID)
 	}
 	return header, body, nil
+}
+
+// misshapen says what a slip in editing or saving has done to a body, if anything. The server would answer 200 and keep
+// it for ever.
+func misshapen(sender *provider.Sender, header http.Header, body []byte) string {
+	if bytes.HasPrefix(body, []byte("\xff\xfe")) || bytes.HasPrefix(body, []byte("\xfe\xff")) {
+		return "the body is UTF-16: save it as UTF-8"
+	}
+	if text := bytes.TrimPrefix(body, []byte("\ufeff")); jsonStart.Match(text) {
+		if broken, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
+			line := 1 + bytes.Count(text[:max(broken.Offset-1, 0)], []byte("\n"))
+			return fmt.Sprintf("the body is not valid JSON: line %d: %v", line, broken)
+		}
+	}
+	return sender.Identify(header, body).Unreadable
 }
 
 func postEvent(ctx context.Context, g *Globals, target *url.URL, header http.Header, body []byte) error {

@@ -22,7 +22,8 @@ func TestSendSignsAsEachProviderWould(t *testing.T) {
 	origin := strings.TrimSuffix(program.URL(), "/hooks")
 	stored := func(source, id string) string {
 		return apptest.Query[string](program, `SELECT coalesce(string_agg(e.type || ' ' || convert_from(b.body, 'UTF8'), ''), '')
-			FROM hookledger.events e JOIN hookledger.bodies b ON b.event_id = e.id WHERE e.source = $1 AND e.event_id = $2`, source, id)
+			FROM hookledger.events e JOIN hookledger.bodies b ON b.event_id = e.id AND b.sha256 = e.body_sha256
+			WHERE e.source = $1 AND e.event_id = $2`, source, id)
 	}
 
 	for _, name := range provider.Names() {
@@ -44,6 +45,13 @@ func TestSendSignsAsEachProviderWould(t *testing.T) {
 		{"stripe --id evt_2", event, `reads this event's id as "evt_1"`, 1},
 		{"stripe --type c.d", event, `reads this event's type as "a.b"`, 1},
 		{"stripe --url " + program.URL() + "/webhooks/paddle", event, "401", 1},
+		{"stripe", "{\n\"id\": \"evt_3\",\n}", "not valid JSON: line 3", 1},
+		{"github --type push", "```json\n{}\n```", "not valid JSON: line 1", 1},
+		{"github --type push", "\xff\xfe{\x00}\x00", "UTF-16", 1},
+		{"stripe", `{"type":"a.b"}`, "(body:id) is missing", 1},
+		{"stripe --force", `{"type":"a.b"}`, `"accepted"`, 0},
+		{"stripe", "\ufeff" + event, `"duplicate"`, 0},
+		{"shopify --type orders/paid", "<order/>", `"accepted"`, 0},
 		{"stripe -", "", "empty", 1},
 		{"stripe absent.json", "", "absent.json", 1},
 		{"stripe -H broken", "", "Name: value", 1},
