@@ -150,6 +150,14 @@ func TestTheHashCoversSettingsAndNoSecret(t *testing.T) {
 	}
 }
 
+func TestMonthsWrittenAsMinutesAreWarnedOf(t *testing.T) {
+	t.Parallel()
+	s := mustParse(t, file{provider: "shopify", more: "[retention]\nbodies = '6m'"}, nil)
+	if len(s.Warnings) != 1 || !strings.HasPrefix(s.Warnings[0], "retention.bodies: is under a day") {
+		t.Errorf("warnings %q", s.Warnings)
+	}
+}
+
 func TestTheEnvironmentOverridesEverySourcesMode(t *testing.T) {
 	t.Parallel()
 	s := mustParse(t, file{source: "mode = 'observe'"}, map[string]string{modeVariable: "record"})

@@ -14,6 +14,9 @@ func readRetention(t *table) Retention {
 		t.warn("payments", "is shorter than bodies, so payment events are pruned before the others")
 	}
 	if r.Archive == "" {
+		if r.Bodies < day {
+			t.warn("bodies", `is under a day, and there is no archive; m means minutes, so write six months as "180d"`)
+		}
 		return r
 	}
 	if !strings.Contains(r.Archive, "://") {

@@ -7,11 +7,15 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 )
 
 const maxSecretFile = 64 << 10
+
+// misspeltReference matches other tools' ways of naming a secret. Taken literally, each is one that anybody can guess.
+var misspeltReference = regexp.MustCompile(`^(\$\{.+\}|\$\(.+\)|\{\{.+\}\}|\$[A-Z_][A-Z0-9_]*|%[A-Z_][A-Z0-9_]*%|(?i:\$?env|file) *:.+)$`)
 
 // surroundings is all that a settings file can refer to outside itself.
 type surroundings struct {
@@ -57,6 +61,10 @@ func (s surroundings) resolve(reference string) (secret, origin string, err erro
 			return "", "", err
 		}
 		secret, origin = string(asUTF8(content)), "the file "+name
+	default:
+		if misspeltReference.MatchString(reference) {
+			return "", "", errors.New(`looks like a reference, and would be taken as the secret itself: write "env:NAME" or "file:PATH"`)
+		}
 	}
 	if secret = strings.TrimSpace(secret); secret == "" {
 		return "", "", errors.New(origin + " is empty")
