@@ -55,7 +55,7 @@ func fixtureOn(t *testing.T, pool *pgxpool.Pool, retention string) *fixture {
 	}
 	live, log := config.NewLive(settings), slog.New(slog.DiscardHandler)
 	l := ledger.New(ledger.Options{Pool: pool, Settings: live, Log: log})
-	return &fixture{Service: New(pool, live, l, log), t: t, ledger: l, payments: payments.New(pool, live, l, log)}
+	return &fixture{Service: New(pool, live, log), t: t, ledger: l, payments: payments.New(pool, live, l, log)}
 }
 
 func ago(d time.Duration) time.Time { return time.Now().Add(-d) }

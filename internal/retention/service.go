@@ -10,7 +10,6 @@ import (
 
 	"github.com/hookledger/hookledger/internal/audit"
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/ledger"
 )
 
 const (
@@ -28,7 +27,7 @@ type Service struct {
 }
 
 // New touches no database.
-func New(pool *pgxpool.Pool, settings *config.Live, _ *ledger.Ledger, log *slog.Logger) *Service {
+func New(pool *pgxpool.Pool, settings *config.Live, log *slog.Logger) *Service {
 	return &Service{pool: pool, settings: settings, log: log}
 }
 

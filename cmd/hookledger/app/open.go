@@ -49,7 +49,7 @@ func Open(ctx context.Context, databaseURL string, settings *config.Settings, lo
 	s.Staff = staff.New(s.Pool)
 	s.Payments = payments.New(s.Pool, s.Settings, s.Ledger, log)
 	s.Replays = replay.New(s.Pool, s.Settings, s.Ledger, s.Deliveries, log)
-	s.Retention = retention.New(s.Pool, s.Settings, s.Ledger, log)
+	s.Retention = retention.New(s.Pool, s.Settings, log)
 	s.Alerts = alert.New(alert.Options{
 		Pool: s.Pool, WatchPool: s.workerPool, Settings: s.Settings, Ledger: s.Ledger, Deliveries: s.Deliveries, Replays: s.Replays, Log: log,
 	})
