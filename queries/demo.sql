@@ -4,6 +4,7 @@
 -- name: DemoUnfinished :one
 SELECT count(*) FILTER (WHERE status <> 'dead') AS moving, count(*) FILTER (WHERE status = 'failed') AS failed,
        count(*) FILTER (WHERE status = 'processing' AND destination = 'warehouse') AS shipping,
+       count(*) FILTER (WHERE status <> 'dead' AND route = 'subscriptions') AS subscribing,
        (SELECT count(*) FROM hookledger.index_queue) AS unindexed,
        (SELECT count(*) FROM hookledger.reconciling WHERE complete_to < now() - interval '1 hour') AS unreconciled
 FROM hookledger.queue;

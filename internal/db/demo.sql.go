@@ -133,6 +133,7 @@ const demoUnfinished = `-- name: DemoUnfinished :one
 
 SELECT count(*) FILTER (WHERE status <> 'dead') AS moving, count(*) FILTER (WHERE status = 'failed') AS failed,
        count(*) FILTER (WHERE status = 'processing' AND destination = 'warehouse') AS shipping,
+       count(*) FILTER (WHERE status <> 'dead' AND route = 'subscriptions') AS subscribing,
        (SELECT count(*) FROM hookledger.index_queue) AS unindexed,
        (SELECT count(*) FROM hookledger.reconciling WHERE complete_to < now() - interval '1 hour') AS unreconciled
 FROM hookledger.queue
@@ -142,6 +143,7 @@ type DemoUnfinishedRow struct {
 	Moving       int64
 	Failed       int64
 	Shipping     int64
+	Subscribing  int64
 	Unindexed    int64
 	Unreconciled int64
 }
@@ -155,6 +157,7 @@ func (q *Queries) DemoUnfinished(ctx context.Context) (DemoUnfinishedRow, error)
 		&i.Moving,
 		&i.Failed,
 		&i.Shipping,
+		&i.Subscribing,
 		&i.Unindexed,
 		&i.Unreconciled,
 	)

@@ -17,7 +17,11 @@ func (d *Demo) Open(ctx context.Context, url string) error {
 	d.url = url
 	d.application.live.Store(true)
 	now := time.Now().Add(-3 * time.Second)
-	stories := slices.Concat(d.failingSubscriber(now), d.world.outOfOrder(now), d.world.conflict(now))
+	newestFirst := d.world.outOfOrder(now)
+	if err := d.sendAhead(ctx, newestFirst[0]); err != nil {
+		return err
+	}
+	stories := slices.Concat(d.failingSubscriber(now), newestFirst[1:], d.world.conflict(now))
 	d.publish(stories)
 	for _, m := range stories {
 		if err := d.send(ctx, m); err != nil {
@@ -52,6 +56,17 @@ func (d *Demo) Run(ctx context.Context) {
 			}
 		}
 	}
+}
+
+// sendAhead sees a subscription's event through. Were older ones to join it in the queue, they would be put in order,
+// and none would be stale.
+func (d *Demo) sendAhead(ctx context.Context, m message) error {
+	d.application.plan(m, trouble{})
+	d.publish([]message{m})
+	if err := d.send(ctx, m); err != nil {
+		return err
+	}
+	return d.await(ctx, "a subscription's newest event to settle", func(left db.DemoUnfinishedRow) bool { return left.Subscribing == 0 })
 }
 
 // failingSubscriber's event passes its SQL step and then fails at the application, every time.
