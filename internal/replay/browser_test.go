@@ -43,7 +43,7 @@ func TestAnOperatorGoesFromTheGapCardToTheAllClear(t *testing.T) {
 				b.Phone()
 				inspect = func(string) {} // The desktop run has inspected every page at both widths.
 			}
-			b.WaitText("Stripe keeps these events for another 29 d")
+			b.WaitText("Stripe keeps these events for another 30 days")
 			browsertest.Eval[bool](b, `window.neverReloaded = true`)
 			inspect("replays-gap")
 

@@ -25,7 +25,7 @@ const (
 
 // In these paths, the capitals stand for what the first event has.
 var pages = []string{
-	"/", "/?range=month", "/events", "/events?source=SOURCE&type=charge.succeeded", "/events?type=invoice.*", "/events?status=dead",
+	"/", "/?period=30d", "/events", "/events?source=SOURCE&type=charge.succeeded", "/events?type=invoice.*", "/events?status=dead",
 	"/events?status=pending", "/events?status=settled", "/events?conflict=true", "/events?from=10d&to=9d", "/events/1", "/search?q=EMAIL",
 	"/customers/SOURCE/CUSTOMER", "/disputes", "/stuck", "/failures", "/conflicts", "/compare?a=1&b=2", "/replays", "/replays/new",
 	"/sources", "/sources/SOURCE", "/destinations", "/storage", "/audit", "/staff",

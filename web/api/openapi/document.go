@@ -2,15 +2,14 @@ package openapi
 
 import (
 	"cmp"
-	"embed"
-	"io/fs"
+	_ "embed"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
 
-//go:embed *.yaml
-var files embed.FS
+//go:embed openapi.yaml
+var text []byte
 
 // A Document is typed as far as serving it needs to know. The rest passes through as it is written.
 type Document struct {
@@ -37,18 +36,6 @@ func For(prefix string) (Document, error) {
 
 // read parses once, because anybody may ask for the document.
 var read = sync.OnceValues(func() (document Document, err error) {
-	names, err := fs.Glob(files, "*.yaml")
-	if err != nil {
-		return document, err
-	}
-	var text []byte
-	for _, name := range names {
-		part, err := files.ReadFile(name)
-		if err != nil {
-			return document, err
-		}
-		text = append(text, part...)
-	}
 	err = yaml.Unmarshal(text, &document)
 	return document, err
 })

@@ -1,5 +1,0 @@
-package api
-
-func storageRoutes() []Route {
-	return []Route{}
-}

@@ -1,5 +1,0 @@
-package console
-
-func alertRoutes() []Route {
-	return []Route{}
-}
