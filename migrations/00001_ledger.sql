@@ -1,5 +1,6 @@
 -- The ledger and its queue. There are no foreign keys between these tables: each would add a look-up and a row lock
 -- to every claim, and the rows that refer to an event are written in the statement that creates it or after reading it.
+-- A CHECK is parsed anew by every statement that writes its table, and one array costs less to parse than an IN list.
 
 -- +goose Up
 -- How each source's events have been keyed, so that a change of settings cannot silently make them all look new.
@@ -17,7 +18,7 @@ CREATE TABLE hookledger.events (
     entity_term bigint,
     version     bigint,
     -- Lifecycle: 0 created, 1 changed, 2 ended.
-    phase       smallint NOT NULL CHECK (phase BETWEEN 0 AND 2),
+    phase       smallint NOT NULL CHECK (phase = ANY ('{0, 1, 2}')),
     version_is_time boolean NOT NULL,
     -- The search term of event_id (8 bytes), a hash of the length-prefixed source, tenant and event id (16 bytes) and,
     -- under a de-duplication window, a counter (4 bytes). The term comes first so that this index also finds an id alone.
@@ -27,8 +28,8 @@ CREATE TABLE hookledger.events (
     event_id    text COLLATE "C" NOT NULL,
     type        text COLLATE "C" NOT NULL,
     entity      text COLLATE "C" NOT NULL,
-    origin      text NOT NULL CHECK (origin IN ('webhook', 'pull', 'import', 'token')),
-    routing     text NOT NULL CHECK (routing IN ('routed', 'unrouted', 'recorded')),
+    origin      text NOT NULL CHECK (origin = ANY ('{webhook, pull, import, token}')),
+    routing     text NOT NULL CHECK (routing = ANY ('{routed, unrouted, recorded}')),
     api_version text NOT NULL,
     -- Why the configured id could not be read; empty when it could.
     unreadable  text NOT NULL,
@@ -49,8 +50,8 @@ CREATE TABLE hookledger.receipts (
     event_id    bigint NOT NULL,
     id          bigint GENERATED ALWAYS AS IDENTITY,
     received_at timestamptz NOT NULL,
-    origin      text NOT NULL CHECK (origin IN ('webhook', 'pull', 'import', 'token')),
-    difference  text NOT NULL CHECK (difference IN ('identical', 'formatting', 'volatile', 'content')),
+    origin      text NOT NULL CHECK (origin = ANY ('{webhook, pull, import, token}')),
+    difference  text NOT NULL CHECK (difference = ANY ('{identical, formatting, volatile, content}')),
     body_sha256 bytea NOT NULL,
     PRIMARY KEY (event_id, id)
 );
@@ -60,7 +61,7 @@ CREATE TABLE hookledger.conflicts (
     event_id    bigint NOT NULL,
     body_sha256 bytea NOT NULL,
     source      text COLLATE "C" NOT NULL,
-    state       text NOT NULL DEFAULT 'open' CHECK (state IN ('open', 'accepted', 'dismissed')),
+    state       text NOT NULL DEFAULT 'open' CHECK (state = ANY ('{open, accepted, dismissed}')),
     found_at    timestamptz NOT NULL DEFAULT now(),
     resolved_at timestamptz,
     PRIMARY KEY (event_id, body_sha256),
@@ -80,8 +81,10 @@ CREATE TABLE hookledger.bodies (
     PRIMARY KEY (event_id, sha256, received_at)
 ) PARTITION BY RANGE (received_at);
 
--- Compressed in the row where it fits, which saves most events a second table and its index.
-ALTER TABLE hookledger.bodies ALTER COLUMN headers SET STORAGE MAIN, ALTER COLUMN body SET STORAGE MAIN;
+-- Compressed in the row where it fits, which saves most events a second table and its index. Left at the default, the
+-- hash would be moved to that table first.
+ALTER TABLE hookledger.bodies
+    ALTER COLUMN sha256 SET STORAGE PLAIN, ALTER COLUMN headers SET STORAGE MAIN, ALTER COLUMN body SET STORAGE MAIN;
 
 -- +goose StatementBegin
 DO $$
@@ -119,6 +122,7 @@ CREATE TABLE hookledger.archived_bodies (
 -- by following the ledger.
 CREATE TABLE hookledger.index_queue (
     id        bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    queued_at timestamptz NOT NULL DEFAULT now(),
     event_ids bigint[] NOT NULL
 ) WITH (vacuum_truncate = false);
 
@@ -157,7 +161,7 @@ CREATE TABLE hookledger.queue (
     behind      boolean NOT NULL DEFAULT false,
     probe       boolean NOT NULL DEFAULT false,
     unreadable  boolean NOT NULL DEFAULT false,
-    status      text COLLATE "C" NOT NULL DEFAULT 'pending' CHECK (status IN ('pending', 'processing', 'failed', 'dead')),
+    status      text COLLATE "C" NOT NULL DEFAULT 'pending' CHECK (status = ANY ('{pending, processing, failed, dead}')),
     source      text COLLATE "C" NOT NULL,
     route       text COLLATE "C" NOT NULL,
     -- The destination of the next step.
@@ -192,7 +196,7 @@ CREATE TABLE hookledger.settled (
     replay_id   bigint,
     generation  integer NOT NULL,
     route       text COLLATE "C" NOT NULL,
-    outcome     text NOT NULL CHECK (outcome IN ('delivered', 'stale', 'dismissed')),
+    outcome     text NOT NULL CHECK (outcome = ANY ('{delivered, stale, dismissed}')),
     -- Null when no step was skipped.
     skipped     text[],
     body_sha256 bytea,
@@ -230,7 +234,7 @@ CREATE TABLE hookledger.attempts (
     stale       boolean NOT NULL,
     probe       boolean NOT NULL,
     step        text NOT NULL,
-    result      text NOT NULL CHECK (result IN ('ok', 'error', 'unknown', 'lost')),
+    result      text NOT NULL CHECK (result = ANY ('{ok, error, unknown, lost}')),
     worker      text NOT NULL,
     error       text NOT NULL,
     -- The start of a failed reply; null when there was none or it has been pruned.

@@ -17,7 +17,8 @@ CREATE TABLE hookledger.payment_facts (
     invoice_term bigint NOT NULL,
     -- False for an event that only names a customer.
     is_payment   boolean NOT NULL,
-    fact         json NOT NULL
+    -- JSON that only the program reads, as text so that writing it costs no parse.
+    fact         text NOT NULL
 );
 
 -- The newest known state of each dispute, so that the open ones are found without reading history.

@@ -1,74 +1,42 @@
 -- name: ClaimEvents :many
 -- Stores each event whose key is new, with its body, its deliveries and its place in the index queue, and returns the
--- positions that won. Ids follow arrival; rows are inserted in key order so that racing batches cannot deadlock.
-WITH arrival AS (
-    SELECT a.*, nextval('hookledger.events_id_seq') AS id
-    FROM (
-        SELECT generate_subscripts(@keys::bytea[], 1) AS position,
-               unnest(@keys::bytea[]) AS key,
-               unnest(@backdates::timestamptz[]) AS backdate,
-               unnest(@sources::text[]) AS source,
-               unnest(@tenants::text[]) AS tenant,
-               unnest(@event_ids::text[]) AS event_id,
-               unnest(@types::text[]) AS type,
-               unnest(@entities::text[]) AS entity,
-               unnest(@entity_terms::bigint[]) AS entity_term,
-               unnest(@versions::bigint[]) AS version,
-               unnest(@versioned::boolean[]) AS versioned,
-               unnest(@version_is_time::boolean[]) AS version_is_time,
-               unnest(@phases::smallint[]) AS phase,
-               unnest(@origins::text[]) AS origin,
-               unnest(@routings::text[]) AS routing,
-               unnest(@api_versions::text[]) AS api_version,
-               unnest(@unreadable::text[]) AS unreadable,
-               unnest(@hashes::bytea[]) AS body_sha256,
-               unnest(@fingerprints::bytea[]) AS fingerprint,
-               unnest(@trails::bytea[]) AS trail
-    ) a
+-- positions that won. Ids follow arrival, but rows are inserted in key_order so that racing batches cannot deadlock.
+-- The arrays are read by position, because setting up a join would cost a small batch more than its rows do.
+WITH fresh AS (
+    SELECT ARRAY(SELECT nextval('hookledger.events_id_seq') FROM unnest(@key_order::integer[])) AS ids
 ), inserted AS (
     INSERT INTO hookledger.events (id, received_at, entity_term, version, phase, version_is_time, key, source, tenant,
         event_id, type, entity, origin, routing, api_version, unreadable, body_sha256, fingerprint, trail)
     OVERRIDING SYSTEM VALUE
-    SELECT a.id, CASE WHEN a.backdate > 'epoch' THEN a.backdate ELSE now() END,
-           CASE WHEN a.entity <> '' THEN a.entity_term END, CASE WHEN a.versioned THEN a.version END,
-           a.phase, a.version_is_time, a.key, a.source, a.tenant, a.event_id, a.type, a.entity, a.origin, a.routing,
-           a.api_version, a.unreadable, a.body_sha256, a.fingerprint, a.trail
-    FROM arrival a
-    ORDER BY a.key
+    SELECT (SELECT ids FROM fresh)[n], coalesce(nullif((@backdates::timestamptz[])[n], '0001-01-01 00:00Z'), now()),
+           nullif((@entity_terms::bigint[])[n], 0), CASE WHEN (@versioned::boolean[])[n] THEN (@versions::bigint[])[n] END,
+           (@phases::smallint[])[n], (@version_is_time::boolean[])[n], (@keys::bytea[])[n], (@sources::text[])[n],
+           (@tenants::text[])[n], (@event_ids::text[])[n], (@types::text[])[n], (@entities::text[])[n], (@origins::text[])[n],
+           (@routings::text[])[n], (@api_versions::text[])[n], (@unreadable::text[])[n], (@hashes::bytea[])[n],
+           (@fingerprints::bytea[])[n], (@trails::bytea[])[n]
+    FROM unnest(@key_order::integer[]) AS n
     ON CONFLICT (key) DO NOTHING
-    RETURNING id, received_at
+    RETURNING array_position(@keys::bytea[], key) AS n, id, received_at
 ), won AS (
-    SELECT a.position, i.id, i.received_at, a.body_sha256, a.source, a.version, a.versioned, a.phase, a.unreadable
-    FROM inserted i JOIN arrival a ON a.id = i.id
+    SELECT n, id, received_at FROM inserted ORDER BY id
 ), kept AS (
     INSERT INTO hookledger.bodies (event_id, received_at, sha256, headers, body)
-    SELECT won.id, won.received_at, won.body_sha256, b.headers, b.body
-    FROM (
-        SELECT generate_subscripts(@bodies::bytea[], 1) AS position,
-               unnest(@headers::bytea[]) AS headers, unnest(@bodies::bytea[]) AS body
-    ) b
-    JOIN won ON won.position = b.position
+    SELECT id, received_at, (@hashes::bytea[])[n], (@headers::bytea[])[n],
+           substr(@bodies::bytea, (@body_starts::integer[])[n], (@body_sizes::integer[])[n])
+    FROM won
 ), queued AS (
     INSERT INTO hookledger.queue (event_id, source, route, destination, entity_key, version, versioned, phase,
         create_by, replay_id, status, unreadable, cause)
-    SELECT won.id, won.source, w.route, w.destination, w.entity_key, won.version, won.versioned, won.phase,
-           now() + nullif(w.create_wait_ms, 0) * interval '1 millisecond', nullif(w.replay_id, 0),
-           CASE WHEN won.unreadable = '' THEN 'pending' ELSE 'dead' END, won.unreadable <> '', won.unreadable
-    FROM (
-        SELECT unnest(@work_positions::integer[]) AS position,
-               unnest(@work_routes::text[]) AS route,
-               unnest(@work_destinations::text[]) AS destination,
-               unnest(@work_entity_keys::bytea[]) AS entity_key,
-               unnest(@work_create_wait_ms::bigint[]) AS create_wait_ms,
-               unnest(@work_replay_ids::bigint[]) AS replay_id
-    ) w
-    JOIN won ON won.position = w.position
-    ORDER BY w.position, w.route
+    SELECT id, (@sources::text[])[n], (@work_routes::text[])[w], (@work_destinations::text[])[w], (@entity_keys::bytea[])[n],
+           (@versions::bigint[])[n], (@versioned::boolean[])[n], (@phases::smallint[])[n],
+           now() + nullif((@work_create_wait_ms::bigint[])[w], 0) * interval '1 millisecond', nullif((@replay_ids::bigint[])[n], 0),
+           CASE (@unreadable::text[])[n] WHEN '' THEN 'pending' ELSE 'dead' END, (@unreadable::text[])[n] <> '', (@unreadable::text[])[n]
+    FROM (SELECT id, n, unnest(array_positions(@work_positions::integer[], n)) AS w FROM won) work
 ), to_index AS (
     INSERT INTO hookledger.index_queue (event_ids)
-    SELECT array_agg(won.id) FROM won HAVING count(*) > 0
+    SELECT array_agg(id) FROM won HAVING count(*) > 0
 )
-SELECT won.position::integer AS position, won.id::bigint AS id, won.received_at::timestamptz AS received_at FROM won;
+SELECT n::integer AS position, id::bigint AS id, received_at::timestamptz AS received_at FROM won;
 
 -- name: EventsByKey :many
 SELECT key, id, received_at, body_sha256, fingerprint, now()::timestamptz AS now

@@ -11,7 +11,7 @@ WITH oldest AS (
 )
 DELETE FROM hookledger.index_queue
 WHERE index_queue.id = ANY (ARRAY(SELECT counted.id FROM counted WHERE counted.ahead < sqlc.arg(max_events)::bigint))
-RETURNING event_ids;
+RETURNING event_ids, queued_at;
 
 -- name: QueueForIndexing :exec
 INSERT INTO hookledger.index_queue (event_ids) VALUES (sqlc.arg(event_ids)::bigint[]);
@@ -33,18 +33,14 @@ LEFT JOIN LATERAL (
 ) b ON true
 WHERE e.id = ANY (sqlc.arg(ids)::bigint[]);
 
--- name: AddSearchTerms :exec
--- An event is queued once, so there are no conflicts to pay for.
-INSERT INTO hookledger.search_terms (term, event_id)
-SELECT unnest(sqlc.arg(terms)::bigint[]), unnest(sqlc.arg(event_ids)::bigint[]);
+-- name: AddSearchTerms :copyfrom
+-- An event is queued once, so there are no conflicts, and COPY can write a page of rows at a time.
+INSERT INTO hookledger.search_terms (term, event_id) VALUES ($1, $2);
 
--- name: AddPaymentFacts :exec
+-- name: AddPaymentFacts :copyfrom
 INSERT INTO hookledger.payment_facts
     (event_id, owner_term, link_term, twin, paid_at, object_term, order_term, invoice_term, is_payment, fact)
-SELECT unnest(sqlc.arg(event_ids)::bigint[]), unnest(sqlc.arg(owner_terms)::bigint[]), unnest(sqlc.arg(link_terms)::bigint[]),
-    unnest(sqlc.arg(twins)::bigint[]), unnest(sqlc.arg(paid_ats)::bigint[]), unnest(sqlc.arg(object_terms)::bigint[]),
-    unnest(sqlc.arg(order_terms)::bigint[]), unnest(sqlc.arg(invoice_terms)::bigint[]),
-    unnest(sqlc.arg(are_payments)::boolean[]), unnest(sqlc.arg(facts)::text[])::json;
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
 
 -- name: AdvanceDispute :exec
 INSERT INTO hookledger.disputes AS d

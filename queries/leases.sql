@@ -49,7 +49,8 @@ WITH gate AS (
 ), sight AS (
     SELECT CASE WHEN allowed = 0 THEN 0 ELSE allowed + @lookahead::integer END AS size FROM gate
 ), due AS (
-    SELECT c.*, class.replayed
+    -- A probe goes to the least recently tried of all, or one live event that always fails would be every probe.
+    SELECT c.*, class.replayed AND NOT (SELECT probing FROM gate) AS yields
     FROM (SELECT unnest(@routes::text[]) AS name) route
     CROSS JOIN (SELECT unnest(ARRAY[false, true]) AS replayed) class
     CROSS JOIN LATERAL (
@@ -61,10 +62,10 @@ WITH gate AS (
         LIMIT (SELECT size FROM sight)
         FOR NO KEY UPDATE SKIP LOCKED
     ) c
-    ORDER BY class.replayed, c.due_at, c.id
+    ORDER BY yields, c.due_at, c.id
     LIMIT (SELECT size FROM sight)
 ), judged AS MATERIALIZED (
-    SELECT c.event_id, c.id, c.replayed, c.due_at, CASE
+    SELECT c.event_id, c.id, c.yields, c.due_at, CASE
         WHEN c.entity_key IS NULL THEN 'take'
         -- Another event has the entity's turn on this route, or is ahead at this destination.
         WHEN EXISTS (
@@ -92,7 +93,7 @@ WITH gate AS (
     END AS verdict
     FROM due c
 ), chosen AS (
-    SELECT event_id, id FROM judged WHERE verdict = 'take' ORDER BY replayed, due_at, id LIMIT (SELECT allowed FROM gate)
+    SELECT event_id, id FROM judged WHERE verdict = 'take' ORDER BY yields, due_at, id LIMIT (SELECT allowed FROM gate)
 ), leased AS (
     UPDATE hookledger.queue q
     SET status = 'processing', active = true, token = q.token + 1, attempt = q.attempt + 1, worker = @worker,
@@ -116,27 +117,23 @@ WITH gate AS (
     FROM gate
     WHERE d.name = @destination AND (gate.probing OR @rate::float8 > 0) AND EXISTS (SELECT 1 FROM leased)
 )
-SELECT t.event_id, t.id, t.token, t.status, t.source, t.route, t.done, t.entity_key, t.version, t.versioned, t.phase,
-       t.generation, t.attempt, t.failures, t.probe, t.replay_id, t.body_sha256
-FROM leased t
-UNION ALL
-(SELECT t.event_id, t.id, t.token, t.status, t.source, t.route, t.done, t.entity_key, t.version, t.versioned, t.phase,
-        t.generation, t.attempt, t.failures, t.probe, t.replay_id, t.body_sha256
- FROM set_aside t LIMIT 1);
+SELECT t.event_id, t.id, t.token, t.status, t.queued_at, t.source, t.route, t.done, t.entity_key, t.version, t.versioned,
+       t.phase, t.generation, t.attempt, t.failures, t.probe, t.replay_id, t.body_sha256,
+       m.sent::bigint[] AS sent, m.succeeded::bigint[] AS succeeded
+FROM (SELECT * FROM leased UNION ALL (SELECT * FROM set_aside LIMIT 1)) t
+-- An attempt moves its entity's marks as it gives up the entity's turn, so these are current for whoever gets that turn.
+LEFT JOIN LATERAL (
+    SELECT ma.sent, ma.succeeded FROM hookledger.entity_marks ma
+    WHERE ma.entity_key = t.entity_key AND ma.destination = @destination
+    OFFSET 0
+) m ON true;
 
 -- name: LoadSteps :many
--- What leased steps need in order to run: the event, its body if that is small, and its entity's marks here. A mark's
--- trail is needed only where version and lifecycle cannot tell the two apart.
+-- The events of leased steps, each with its body if that is small.
 SELECT w.position::integer AS position, e.key, e.tenant, e.event_id, e.type, e.entity, e.origin,
-       coalesce(b.size, -1)::integer AS body_size, b.headers::bytea AS headers, b.body::bytea AS body,
-       m.sent::bigint[] AS sent, m.succeeded::bigint[] AS succeeded,
-       (CASE WHEN m.sent[1] = e.version AND m.sent[2] = e.phase
-             THEN (SELECT t.trail FROM hookledger.events t WHERE t.id = m.sent[4]) END)::bytea AS sent_trail,
-       (CASE WHEN m.succeeded[1] = e.version AND m.succeeded[2] = e.phase
-             THEN (SELECT t.trail FROM hookledger.events t WHERE t.id = m.succeeded[4]) END)::bytea AS succeeded_trail
+       coalesce(b.size, -1)::integer AS body_size, b.headers::bytea AS headers, b.body::bytea AS body
 FROM (
-    SELECT generate_subscripts(@event_ids::bigint[], 1) AS position, unnest(@event_ids::bigint[]) AS event_id,
-           unnest(@hashes::bytea[]) AS sha256, unnest(@entity_keys::bytea[]) AS entity_key
+    SELECT unnest(@positions::integer[]) AS position, unnest(@event_ids::bigint[]) AS event_id, unnest(@hashes::bytea[]) AS sha256
 ) w
 CROSS JOIN LATERAL (SELECT * FROM hookledger.events ev WHERE ev.id = w.event_id LIMIT 1) e
 LEFT JOIN LATERAL (
@@ -144,12 +141,10 @@ LEFT JOIN LATERAL (
     FROM hookledger.bodies bo
     WHERE bo.event_id = e.id AND bo.sha256 = coalesce(w.sha256, e.body_sha256) AND bo.received_at = e.received_at
     LIMIT 1
-) b ON true
-LEFT JOIN LATERAL (
-    SELECT ma.sent, ma.succeeded FROM hookledger.entity_marks ma
-    WHERE ma.entity_key = w.entity_key AND ma.destination = @destination::text
-    LIMIT 1
-) m ON true;
+) b ON true;
+
+-- name: LoadTrails :many
+SELECT id, trail FROM hookledger.events WHERE id = ANY(@ids::bigint[]);
 
 -- name: RenewLeases :many
 WITH held AS (

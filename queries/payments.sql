@@ -24,7 +24,7 @@ FROM unnest(sqlc.arg(terms)::bigint[]) AS wanted (term), LATERAL (
 ) found;
 
 -- name: FactsOfEvents :many
-SELECT e.id, e.source, e.tenant, e.event_id, e.type, e.received_at, e.body_sha256, f.fact::text AS fact
+SELECT e.id, e.source, e.tenant, e.event_id, e.type, e.received_at, e.body_sha256, f.fact
 FROM hookledger.events e,
     LATERAL (SELECT p.fact FROM hookledger.payment_facts p WHERE p.event_id = e.id OFFSET 0) f
 WHERE e.id = ANY (sqlc.arg(ids)::bigint[]);

@@ -5,9 +5,11 @@ SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan'
        set_config('enable_mergejoin', 'off', true), set_config('jit', 'off', true),
        set_config('plan_cache_mode', 'force_generic_plan', true);
 
--- name: InsistOnDurability :exec
--- A 2xx means stored, also in a database that is set to commit asynchronously. Stronger settings are left alone.
-SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
+-- name: BeginClaim :exec
+-- A 2xx means stored, also in a database that is set to commit asynchronously. Stronger settings are left alone. Plans
+-- are made once, which is all the pinning that an insert needs.
+SELECT set_config('plan_cache_mode', 'force_generic_plan', true),
+       CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END;
 
 -- name: LimitTransaction :exec
 -- Bounds each statement of the transaction, and how long a frozen process can keep its locks.

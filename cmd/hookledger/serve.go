@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -15,6 +16,8 @@ import (
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/web/console"
 )
+
+const heapFloor = 24 << 20
 
 type serveCommand struct {
 	Listen string   `env:"HOOKLEDGER_LISTEN" default:"127.0.0.1:8080" placeholder:"ADDRESS" help:"Where to listen. Default: ${default}."`
@@ -25,6 +28,10 @@ func (c *serveCommand) Run(ctx context.Context, g *Globals) error {
 	reload := make(chan os.Signal, 1)
 	signal.Notify(reload, syscall.SIGHUP)
 	defer signal.Stop(reload)
+
+	// A busy server keeps so little that Go would collect garbage dozens of times a second, and Go has no setting for a
+	// smallest heap. This is never touched, so it takes no memory itself.
+	defer runtime.KeepAlive(make([]byte, heapFloor))
 
 	settings, starter, err := settingsOrStarter(g)
 	if err != nil {

@@ -9,89 +9,57 @@ import (
 )
 
 const claimEvents = `-- name: ClaimEvents :many
-WITH arrival AS (
-    SELECT a.position, a.key, a.backdate, a.source, a.tenant, a.event_id, a.type, a.entity, a.entity_term, a.version, a.versioned, a.version_is_time, a.phase, a.origin, a.routing, a.api_version, a.unreadable, a.body_sha256, a.fingerprint, a.trail, nextval('hookledger.events_id_seq') AS id
-    FROM (
-        SELECT generate_subscripts($1::bytea[], 1) AS position,
-               unnest($1::bytea[]) AS key,
-               unnest($2::timestamptz[]) AS backdate,
-               unnest($3::text[]) AS source,
-               unnest($4::text[]) AS tenant,
-               unnest($5::text[]) AS event_id,
-               unnest($6::text[]) AS type,
-               unnest($7::text[]) AS entity,
-               unnest($8::bigint[]) AS entity_term,
-               unnest($9::bigint[]) AS version,
-               unnest($10::boolean[]) AS versioned,
-               unnest($11::boolean[]) AS version_is_time,
-               unnest($12::smallint[]) AS phase,
-               unnest($13::text[]) AS origin,
-               unnest($14::text[]) AS routing,
-               unnest($15::text[]) AS api_version,
-               unnest($16::text[]) AS unreadable,
-               unnest($17::bytea[]) AS body_sha256,
-               unnest($18::bytea[]) AS fingerprint,
-               unnest($19::bytea[]) AS trail
-    ) a
+WITH fresh AS (
+    SELECT ARRAY(SELECT nextval('hookledger.events_id_seq') FROM unnest($1::integer[])) AS ids
 ), inserted AS (
     INSERT INTO hookledger.events (id, received_at, entity_term, version, phase, version_is_time, key, source, tenant,
         event_id, type, entity, origin, routing, api_version, unreadable, body_sha256, fingerprint, trail)
     OVERRIDING SYSTEM VALUE
-    SELECT a.id, CASE WHEN a.backdate > 'epoch' THEN a.backdate ELSE now() END,
-           CASE WHEN a.entity <> '' THEN a.entity_term END, CASE WHEN a.versioned THEN a.version END,
-           a.phase, a.version_is_time, a.key, a.source, a.tenant, a.event_id, a.type, a.entity, a.origin, a.routing,
-           a.api_version, a.unreadable, a.body_sha256, a.fingerprint, a.trail
-    FROM arrival a
-    ORDER BY a.key
+    SELECT (SELECT ids FROM fresh)[n], coalesce(nullif(($2::timestamptz[])[n], '0001-01-01 00:00Z'), now()),
+           nullif(($3::bigint[])[n], 0), CASE WHEN ($4::boolean[])[n] THEN ($5::bigint[])[n] END,
+           ($6::smallint[])[n], ($7::boolean[])[n], ($8::bytea[])[n], ($9::text[])[n],
+           ($10::text[])[n], ($11::text[])[n], ($12::text[])[n], ($13::text[])[n], ($14::text[])[n],
+           ($15::text[])[n], ($16::text[])[n], ($17::text[])[n], ($18::bytea[])[n],
+           ($19::bytea[])[n], ($20::bytea[])[n]
+    FROM unnest($1::integer[]) AS n
     ON CONFLICT (key) DO NOTHING
-    RETURNING id, received_at
+    RETURNING array_position($8::bytea[], key) AS n, id, received_at
 ), won AS (
-    SELECT a.position, i.id, i.received_at, a.body_sha256, a.source, a.version, a.versioned, a.phase, a.unreadable
-    FROM inserted i JOIN arrival a ON a.id = i.id
+    SELECT n, id, received_at FROM inserted ORDER BY id
 ), kept AS (
     INSERT INTO hookledger.bodies (event_id, received_at, sha256, headers, body)
-    SELECT won.id, won.received_at, won.body_sha256, b.headers, b.body
-    FROM (
-        SELECT generate_subscripts($20::bytea[], 1) AS position,
-               unnest($21::bytea[]) AS headers, unnest($20::bytea[]) AS body
-    ) b
-    JOIN won ON won.position = b.position
+    SELECT id, received_at, ($18::bytea[])[n], ($21::bytea[])[n],
+           substr($22::bytea, ($23::integer[])[n], ($24::integer[])[n])
+    FROM won
 ), queued AS (
     INSERT INTO hookledger.queue (event_id, source, route, destination, entity_key, version, versioned, phase,
         create_by, replay_id, status, unreadable, cause)
-    SELECT won.id, won.source, w.route, w.destination, w.entity_key, won.version, won.versioned, won.phase,
-           now() + nullif(w.create_wait_ms, 0) * interval '1 millisecond', nullif(w.replay_id, 0),
-           CASE WHEN won.unreadable = '' THEN 'pending' ELSE 'dead' END, won.unreadable <> '', won.unreadable
-    FROM (
-        SELECT unnest($22::integer[]) AS position,
-               unnest($23::text[]) AS route,
-               unnest($24::text[]) AS destination,
-               unnest($25::bytea[]) AS entity_key,
-               unnest($26::bigint[]) AS create_wait_ms,
-               unnest($27::bigint[]) AS replay_id
-    ) w
-    JOIN won ON won.position = w.position
-    ORDER BY w.position, w.route
+    SELECT id, ($9::text[])[n], ($25::text[])[w], ($26::text[])[w], ($27::bytea[])[n],
+           ($5::bigint[])[n], ($4::boolean[])[n], ($6::smallint[])[n],
+           now() + nullif(($28::bigint[])[w], 0) * interval '1 millisecond', nullif(($29::bigint[])[n], 0),
+           CASE ($17::text[])[n] WHEN '' THEN 'pending' ELSE 'dead' END, ($17::text[])[n] <> '', ($17::text[])[n]
+    FROM (SELECT id, n, unnest(array_positions($30::integer[], n)) AS w FROM won) work
 ), to_index AS (
     INSERT INTO hookledger.index_queue (event_ids)
-    SELECT array_agg(won.id) FROM won HAVING count(*) > 0
+    SELECT array_agg(id) FROM won HAVING count(*) > 0
 )
-SELECT won.position::integer AS position, won.id::bigint AS id, won.received_at::timestamptz AS received_at FROM won
+SELECT n::integer AS position, id::bigint AS id, received_at::timestamptz AS received_at FROM won
 `
 
 type ClaimEventsParams struct {
-	Keys             [][]byte
+	KeyOrder         []int32
 	Backdates        []time.Time
+	EntityTerms      []int64
+	Versioned        []bool
+	Versions         []int64
+	Phases           []int16
+	VersionIsTime    []bool
+	Keys             [][]byte
 	Sources          []string
 	Tenants          []string
 	EventIds         []string
 	Types            []string
 	Entities         []string
-	EntityTerms      []int64
-	Versions         []int64
-	Versioned        []bool
-	VersionIsTime    []bool
-	Phases           []int16
 	Origins          []string
 	Routings         []string
 	APIVersions      []string
@@ -99,14 +67,16 @@ type ClaimEventsParams struct {
 	Hashes           [][]byte
 	Fingerprints     [][]byte
 	Trails           [][]byte
-	Bodies           [][]byte
 	Headers          [][]byte
-	WorkPositions    []int32
+	Bodies           []byte
+	BodyStarts       []int32
+	BodySizes        []int32
 	WorkRoutes       []string
 	WorkDestinations []string
-	WorkEntityKeys   [][]byte
+	EntityKeys       [][]byte
 	WorkCreateWaitMs []int64
-	WorkReplayIds    []int64
+	ReplayIds        []int64
+	WorkPositions    []int32
 }
 
 type ClaimEventsRow struct {
@@ -116,21 +86,23 @@ type ClaimEventsRow struct {
 }
 
 // Stores each event whose key is new, with its body, its deliveries and its place in the index queue, and returns the
-// positions that won. Ids follow arrival; rows are inserted in key order so that racing batches cannot deadlock.
+// positions that won. Ids follow arrival, but rows are inserted in key_order so that racing batches cannot deadlock.
+// The arrays are read by position, because setting up a join would cost a small batch more than its rows do.
 func (q *Queries) ClaimEvents(ctx context.Context, arg ClaimEventsParams) ([]ClaimEventsRow, error) {
 	rows, err := q.db.Query(ctx, claimEvents,
-		arg.Keys,
+		arg.KeyOrder,
 		arg.Backdates,
+		arg.EntityTerms,
+		arg.Versioned,
+		arg.Versions,
+		arg.Phases,
+		arg.VersionIsTime,
+		arg.Keys,
 		arg.Sources,
 		arg.Tenants,
 		arg.EventIds,
 		arg.Types,
 		arg.Entities,
-		arg.EntityTerms,
-		arg.Versions,
-		arg.Versioned,
-		arg.VersionIsTime,
-		arg.Phases,
 		arg.Origins,
 		arg.Routings,
 		arg.APIVersions,
@@ -138,14 +110,16 @@ func (q *Queries) ClaimEvents(ctx context.Context, arg ClaimEventsParams) ([]Cla
 		arg.Hashes,
 		arg.Fingerprints,
 		arg.Trails,
-		arg.Bodies,
 		arg.Headers,
-		arg.WorkPositions,
+		arg.Bodies,
+		arg.BodyStarts,
+		arg.BodySizes,
 		arg.WorkRoutes,
 		arg.WorkDestinations,
-		arg.WorkEntityKeys,
+		arg.EntityKeys,
 		arg.WorkCreateWaitMs,
-		arg.WorkReplayIds,
+		arg.ReplayIds,
+		arg.WorkPositions,
 	)
 	if err != nil {
 		return nil, err

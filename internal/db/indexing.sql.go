@@ -8,58 +8,22 @@ import (
 	"time"
 )
 
-const addPaymentFacts = `-- name: AddPaymentFacts :exec
-INSERT INTO hookledger.payment_facts
-    (event_id, owner_term, link_term, twin, paid_at, object_term, order_term, invoice_term, is_payment, fact)
-SELECT unnest($1::bigint[]), unnest($2::bigint[]), unnest($3::bigint[]),
-    unnest($4::bigint[]), unnest($5::bigint[]), unnest($6::bigint[]),
-    unnest($7::bigint[]), unnest($8::bigint[]),
-    unnest($9::boolean[]), unnest($10::text[])::json
-`
-
 type AddPaymentFactsParams struct {
-	EventIds     []int64
-	OwnerTerms   []int64
-	LinkTerms    []int64
-	Twins        []int64
-	PaidAts      []int64
-	ObjectTerms  []int64
-	OrderTerms   []int64
-	InvoiceTerms []int64
-	ArePayments  []bool
-	Facts        []string
+	EventID     int64
+	OwnerTerm   int64
+	LinkTerm    int64
+	Twin        int64
+	PaidAt      int64
+	ObjectTerm  int64
+	OrderTerm   int64
+	InvoiceTerm int64
+	IsPayment   bool
+	Fact        string
 }
-
-func (q *Queries) AddPaymentFacts(ctx context.Context, arg AddPaymentFactsParams) error {
-	_, err := q.db.Exec(ctx, addPaymentFacts,
-		arg.EventIds,
-		arg.OwnerTerms,
-		arg.LinkTerms,
-		arg.Twins,
-		arg.PaidAts,
-		arg.ObjectTerms,
-		arg.OrderTerms,
-		arg.InvoiceTerms,
-		arg.ArePayments,
-		arg.Facts,
-	)
-	return err
-}
-
-const addSearchTerms = `-- name: AddSearchTerms :exec
-INSERT INTO hookledger.search_terms (term, event_id)
-SELECT unnest($1::bigint[]), unnest($2::bigint[])
-`
 
 type AddSearchTermsParams struct {
-	Terms    []int64
-	EventIds []int64
-}
-
-// An event is queued once, so there are no conflicts to pay for.
-func (q *Queries) AddSearchTerms(ctx context.Context, arg AddSearchTermsParams) error {
-	_, err := q.db.Exec(ctx, addSearchTerms, arg.Terms, arg.EventIds)
-	return err
+	Term    int64
+	EventID int64
 }
 
 const advanceDispute = `-- name: AdvanceDispute :exec
@@ -209,7 +173,7 @@ WITH oldest AS (
 )
 DELETE FROM hookledger.index_queue
 WHERE index_queue.id = ANY (ARRAY(SELECT counted.id FROM counted WHERE counted.ahead < $1::bigint))
-RETURNING event_ids
+RETURNING event_ids, queued_at
 `
 
 type TakeUnindexedParams struct {
@@ -217,19 +181,24 @@ type TakeUnindexedParams struct {
 	MaxRows   int32
 }
 
-func (q *Queries) TakeUnindexed(ctx context.Context, arg TakeUnindexedParams) ([][]int64, error) {
+type TakeUnindexedRow struct {
+	EventIds []int64
+	QueuedAt time.Time
+}
+
+func (q *Queries) TakeUnindexed(ctx context.Context, arg TakeUnindexedParams) ([]TakeUnindexedRow, error) {
 	rows, err := q.db.Query(ctx, takeUnindexed, arg.MaxEvents, arg.MaxRows)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	items := [][]int64{}
+	items := []TakeUnindexedRow{}
 	for rows.Next() {
-		var event_ids []int64
-		if err := rows.Scan(&event_ids); err != nil {
+		var i TakeUnindexedRow
+		if err := rows.Scan(&i.EventIds, &i.QueuedAt); err != nil {
 			return nil, err
 		}
-		items = append(items, event_ids)
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

@@ -5,7 +5,6 @@ package db
 
 import (
 	"context"
-
 	"time"
 )
 
@@ -57,10 +56,10 @@ WITH gate AS (
                WHEN d.paused_at IS NOT NULL THEN 0
                WHEN d.opened_at IS NOT NULL THEN (d.probe_at <= now() AND busy.calls = 0)::integer
                ELSE least(
-                   $1::integer,
+                   $2::integer,
                    -- After an outage, concurrency ramps up over three seconds.
-                   ceil($2::integer * least(1, greatest(0.001, extract(epoch FROM now() - d.closed_at) / 3))) - busy.calls,
-                   floor(extract(epoch FROM statement_timestamp() - credit.since) * nullif($3::float8, 0)) + 1)
+                   ceil($3::integer * least(1, greatest(0.001, extract(epoch FROM now() - d.closed_at) / 3))) - busy.calls,
+                   floor(extract(epoch FROM statement_timestamp() - credit.since) * nullif($4::float8, 0)) + 1)
            END)::integer AS allowed
     FROM hookledger.destinations d
     CROSS JOIN LATERAL (
@@ -69,41 +68,42 @@ WITH gate AS (
     ) credit
     CROSS JOIN (
         SELECT count(*) AS calls FROM hookledger.queue l
-        WHERE l.destination = $4::text AND l.status = 'processing' AND l.lease_until > now()
+        WHERE l.destination = $1::text AND l.status = 'processing' AND l.lease_until > now()
     ) busy
-    WHERE d.name = $4
+    WHERE d.name = $1
 ), sight AS (
     SELECT CASE WHEN allowed = 0 THEN 0 ELSE allowed + $5::integer END AS size FROM gate
 ), due AS (
-    SELECT c.event_id, c.id, c.route, c.entity_key, c.version, c.phase, c.active, c.create_by, c.due_at, class.replayed
+    -- A probe goes to the least recently tried of all, or one live event that always fails would be every probe.
+    SELECT c.event_id, c.id, c.route, c.entity_key, c.version, c.phase, c.active, c.create_by, c.due_at, class.replayed AND NOT (SELECT probing FROM gate) AS yields
     FROM (SELECT unnest($6::text[]) AS name) route
     CROSS JOIN (SELECT unnest(ARRAY[false, true]) AS replayed) class
     CROSS JOIN LATERAL (
         SELECT q.event_id, q.id, q.route, q.entity_key, q.version, q.phase, q.active, q.create_by, q.due_at
         FROM hookledger.queue q
-        WHERE q.destination = $4 AND q.route = route.name AND (q.replay_id IS NOT NULL) = class.replayed
+        WHERE q.destination = $1 AND q.route = route.name AND (q.replay_id IS NOT NULL) = class.replayed
           AND q.status IN ('pending', 'failed') AND NOT q.behind AND q.due_at <= now()
         ORDER BY q.due_at, q.id
         LIMIT (SELECT size FROM sight)
         FOR NO KEY UPDATE SKIP LOCKED
     ) c
-    ORDER BY class.replayed, c.due_at, c.id
+    ORDER BY yields, c.due_at, c.id
     LIMIT (SELECT size FROM sight)
 ), judged AS MATERIALIZED (
-    SELECT c.event_id, c.id, c.replayed, c.due_at, CASE
+    SELECT c.event_id, c.id, c.yields, c.due_at, CASE
         WHEN c.entity_key IS NULL THEN 'take'
         -- Another event has the entity's turn on this route, or is ahead at this destination.
         WHEN EXISTS (
             SELECT 1 FROM hookledger.queue s
             WHERE s.entity_key = c.entity_key AND s.active AND s.id <> c.id
-              AND (s.route = c.route OR (s.destination = $4 AND (
+              AND (s.route = c.route OR (s.destination = $1 AND (
                   s.status = 'processing' OR NOT c.active OR (s.version, s.phase, s.id) < (c.version, c.phase, c.id))))
             OFFSET 0
         ) THEN 'behind'
         -- An older one is due here. One that waits for a retry, or that failed as a probe, does not block its entity.
         WHEN NOT c.active AND EXISTS (
             SELECT 1 FROM hookledger.queue s
-            WHERE s.entity_key = c.entity_key AND s.destination = $4 AND s.status IN ('pending', 'failed')
+            WHERE s.entity_key = c.entity_key AND s.destination = $1 AND s.status IN ('pending', 'failed')
               AND (s.version, s.phase, s.id) < (c.version, c.phase, c.id)
               AND greatest(s.due_at, now()) = now() AND array_position($6::text[], s.route) IS NOT NULL
               AND NOT (s.status = 'failed' AND (SELECT probing FROM gate))
@@ -111,14 +111,14 @@ WITH gate AS (
         ) THEN 'behind'
         WHEN c.create_by > now() AND NOT EXISTS (
             SELECT 1 FROM hookledger.entity_marks m
-            WHERE m.entity_key = c.entity_key AND m.destination = $4 AND m.succeeded IS NOT NULL
+            WHERE m.entity_key = c.entity_key AND m.destination = $1 AND m.succeeded IS NOT NULL
             OFFSET 0
         ) THEN 'early'
         ELSE 'take'
     END AS verdict
     FROM due c
 ), chosen AS (
-    SELECT event_id, id FROM judged WHERE verdict = 'take' ORDER BY replayed, due_at, id LIMIT (SELECT allowed FROM gate)
+    SELECT event_id, id FROM judged WHERE verdict = 'take' ORDER BY yields, due_at, id LIMIT (SELECT allowed FROM gate)
 ), leased AS (
     UPDATE hookledger.queue q
     SET status = 'processing', active = true, token = q.token + 1, attempt = q.attempt + 1, worker = $7,
@@ -136,26 +136,28 @@ WITH gate AS (
     RETURNING q.event_id, q.id, q.token, q.queued_at, q.due_at, q.moved_at, q.lease_until, q.create_by, q.replay_id, q.version, q.generation, q.attempt, q.failures, q.phase, q.versioned, q.active, q.behind, q.probe, q.unreadable, q.status, q.source, q.route, q.destination, q.done, q.skipped, q.entity_key, q.body_sha256, q.worker, q.cause
 ), spent AS (
     UPDATE hookledger.destinations d
-    SET next_call_at = coalesce(gate.credit_since + (SELECT count(*) FROM leased) / nullif($3::float8, 0) * interval '1 second', d.next_call_at),
+    SET next_call_at = coalesce(gate.credit_since + (SELECT count(*) FROM leased) / nullif($4::float8, 0) * interval '1 second', d.next_call_at),
         probes = d.probes + gate.probing::integer,
         probe_at = now() + least(60, power(2, least(d.probes + 1, 6))) * interval '1 second'
     FROM gate
-    WHERE d.name = $4 AND (gate.probing OR $3::float8 > 0) AND EXISTS (SELECT 1 FROM leased)
+    WHERE d.name = $1 AND (gate.probing OR $4::float8 > 0) AND EXISTS (SELECT 1 FROM leased)
 )
-SELECT t.event_id, t.id, t.token, t.status, t.source, t.route, t.done, t.entity_key, t.version, t.versioned, t.phase,
-       t.generation, t.attempt, t.failures, t.probe, t.replay_id, t.body_sha256
-FROM leased t
-UNION ALL
-(SELECT t.event_id, t.id, t.token, t.status, t.source, t.route, t.done, t.entity_key, t.version, t.versioned, t.phase,
-        t.generation, t.attempt, t.failures, t.probe, t.replay_id, t.body_sha256
- FROM set_aside t LIMIT 1)
+SELECT t.event_id, t.id, t.token, t.status, t.queued_at, t.source, t.route, t.done, t.entity_key, t.version, t.versioned,
+       t.phase, t.generation, t.attempt, t.failures, t.probe, t.replay_id, t.body_sha256,
+       m.sent::bigint[] AS sent, m.succeeded::bigint[] AS succeeded
+FROM (SELECT event_id, id, token, queued_at, due_at, moved_at, lease_until, create_by, replay_id, version, generation, attempt, failures, phase, versioned, active, behind, probe, unreadable, status, source, route, destination, done, skipped, entity_key, body_sha256, worker, cause FROM leased UNION ALL (SELECT event_id, id, token, queued_at, due_at, moved_at, lease_until, create_by, replay_id, version, generation, attempt, failures, phase, versioned, active, behind, probe, unreadable, status, source, route, destination, done, skipped, entity_key, body_sha256, worker, cause FROM set_aside LIMIT 1)) t
+LEFT JOIN LATERAL (
+    SELECT ma.sent, ma.succeeded FROM hookledger.entity_marks ma
+    WHERE ma.entity_key = t.entity_key AND ma.destination = $1
+    OFFSET 0
+) m ON true
 `
 
 type LeaseStepsParams struct {
+	Destination string
 	Room        int32
 	Concurrency int32
 	Rate        float64
-	Destination string
 	Lookahead   int32
 	Routes      []string
 	Worker      string
@@ -167,6 +169,7 @@ type LeaseStepsRow struct {
 	ID         int64
 	Token      int64
 	Status     string
+	QueuedAt   time.Time
 	Source     string
 	Route      string
 	Done       []string
@@ -180,17 +183,20 @@ type LeaseStepsRow struct {
 	Probe      bool
 	ReplayID   *int64
 	BodySHA256 []byte
+	Sent       []int64
+	Succeeded  []int64
 }
 
 // Leases as many of a destination's due steps as its limits allow, live ones first. It runs after LockDestination.
 // Rows that it passes over are set aside, so that no later search meets them again; one of them is returned, with a
 // status other than processing, to say that there may be more work beyond.
+// An attempt moves its entity's marks as it gives up the entity's turn, so these are current for whoever gets that turn.
 func (q *Queries) LeaseSteps(ctx context.Context, arg LeaseStepsParams) ([]LeaseStepsRow, error) {
 	rows, err := q.db.Query(ctx, leaseSteps,
+		arg.Destination,
 		arg.Room,
 		arg.Concurrency,
 		arg.Rate,
-		arg.Destination,
 		arg.Lookahead,
 		arg.Routes,
 		arg.Worker,
@@ -208,6 +214,7 @@ func (q *Queries) LeaseSteps(ctx context.Context, arg LeaseStepsParams) ([]Lease
 			&i.ID,
 			&i.Token,
 			&i.Status,
+			&i.QueuedAt,
 			&i.Source,
 			&i.Route,
 			&i.Done,
@@ -221,6 +228,8 @@ func (q *Queries) LeaseSteps(ctx context.Context, arg LeaseStepsParams) ([]Lease
 			&i.Probe,
 			&i.ReplayID,
 			&i.BodySHA256,
+			&i.Sent,
+			&i.Succeeded,
 		); err != nil {
 			return nil, err
 		}
@@ -234,15 +243,9 @@ func (q *Queries) LeaseSteps(ctx context.Context, arg LeaseStepsParams) ([]Lease
 
 const loadSteps = `-- name: LoadSteps :many
 SELECT w.position::integer AS position, e.key, e.tenant, e.event_id, e.type, e.entity, e.origin,
-       coalesce(b.size, -1)::integer AS body_size, b.headers::bytea AS headers, b.body::bytea AS body,
-       m.sent::bigint[] AS sent, m.succeeded::bigint[] AS succeeded,
-       (CASE WHEN m.sent[1] = e.version AND m.sent[2] = e.phase
-             THEN (SELECT t.trail FROM hookledger.events t WHERE t.id = m.sent[4]) END)::bytea AS sent_trail,
-       (CASE WHEN m.succeeded[1] = e.version AND m.succeeded[2] = e.phase
-             THEN (SELECT t.trail FROM hookledger.events t WHERE t.id = m.succeeded[4]) END)::bytea AS succeeded_trail
+       coalesce(b.size, -1)::integer AS body_size, b.headers::bytea AS headers, b.body::bytea AS body
 FROM (
-    SELECT generate_subscripts($1::bigint[], 1) AS position, unnest($1::bigint[]) AS event_id,
-           unnest($2::bytea[]) AS sha256, unnest($3::bytea[]) AS entity_key
+    SELECT unnest($1::integer[]) AS position, unnest($2::bigint[]) AS event_id, unnest($3::bytea[]) AS sha256
 ) w
 CROSS JOIN LATERAL (SELECT id, received_at, entity_term, version, phase, version_is_time, key, source, tenant, event_id, type, entity, origin, routing, api_version, unreadable, body_sha256, fingerprint, trail FROM hookledger.events ev WHERE ev.id = w.event_id LIMIT 1) e
 LEFT JOIN LATERAL (
@@ -251,47 +254,35 @@ LEFT JOIN LATERAL (
     WHERE bo.event_id = e.id AND bo.sha256 = coalesce(w.sha256, e.body_sha256) AND bo.received_at = e.received_at
     LIMIT 1
 ) b ON true
-LEFT JOIN LATERAL (
-    SELECT ma.sent, ma.succeeded FROM hookledger.entity_marks ma
-    WHERE ma.entity_key = w.entity_key AND ma.destination = $5::text
-    LIMIT 1
-) m ON true
 `
 
 type LoadStepsParams struct {
-	EventIds    []int64
-	Hashes      [][]byte
-	EntityKeys  [][]byte
-	MaxBytes    int32
-	Destination string
+	Positions []int32
+	EventIds  []int64
+	Hashes    [][]byte
+	MaxBytes  int32
 }
 
 type LoadStepsRow struct {
-	Position       int32
-	Key            []byte
-	Tenant         string
-	EventID        string
-	Type           string
-	Entity         string
-	Origin         string
-	BodySize       int32
-	Headers        []byte
-	Body           []byte
-	Sent           []int64
-	Succeeded      []int64
-	SentTrail      []byte
-	SucceededTrail []byte
+	Position int32
+	Key      []byte
+	Tenant   string
+	EventID  string
+	Type     string
+	Entity   string
+	Origin   string
+	BodySize int32
+	Headers  []byte
+	Body     []byte
 }
 
-// What leased steps need in order to run: the event, its body if that is small, and its entity's marks here. A mark's
-// trail is needed only where version and lifecycle cannot tell the two apart.
+// The events of leased steps, each with its body if that is small.
 func (q *Queries) LoadSteps(ctx context.Context, arg LoadStepsParams) ([]LoadStepsRow, error) {
 	rows, err := q.db.Query(ctx, loadSteps,
+		arg.Positions,
 		arg.EventIds,
 		arg.Hashes,
-		arg.EntityKeys,
 		arg.MaxBytes,
-		arg.Destination,
 	)
 	if err != nil {
 		return nil, err
@@ -311,11 +302,36 @@ func (q *Queries) LoadSteps(ctx context.Context, arg LoadStepsParams) ([]LoadSte
 			&i.BodySize,
 			&i.Headers,
 			&i.Body,
-			&i.Sent,
-			&i.Succeeded,
-			&i.SentTrail,
-			&i.SucceededTrail,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const loadTrails = `-- name: LoadTrails :many
+SELECT id, trail FROM hookledger.events WHERE id = ANY($1::bigint[])
+`
+
+type LoadTrailsRow struct {
+	ID    int64
+	Trail []byte
+}
+
+func (q *Queries) LoadTrails(ctx context.Context, ids []int64) ([]LoadTrailsRow, error) {
+	rows, err := q.db.Query(ctx, loadTrails, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []LoadTrailsRow{}
+	for rows.Next() {
+		var i LoadTrailsRow
+		if err := rows.Scan(&i.ID, &i.Trail); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -197,7 +197,7 @@ func (q *Queries) FactWindowStart(ctx context.Context, arg FactWindowStartParams
 }
 
 const factsOfEvents = `-- name: FactsOfEvents :many
-SELECT e.id, e.source, e.tenant, e.event_id, e.type, e.received_at, e.body_sha256, f.fact::text AS fact
+SELECT e.id, e.source, e.tenant, e.event_id, e.type, e.received_at, e.body_sha256, f.fact
 FROM hookledger.events e,
     LATERAL (SELECT p.fact FROM hookledger.payment_facts p WHERE p.event_id = e.id OFFSET 0) f
 WHERE e.id = ANY ($1::bigint[])

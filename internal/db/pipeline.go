@@ -25,13 +25,13 @@ type Batcher interface {
 func Pipeline(ctx context.Context, on Batcher, statements ...Statement) error {
 	var batch pgx.Batch
 	for _, statement := range statements {
-		if err := statement(New(collector{&batch})); !errors.Is(err, errCollected) {
+		if err := statement(New(collector{batch: &batch})); !errors.Is(err, errCollected) {
 			return errors.Join(errors.New("a pipelined statement must call exactly one query"), err)
 		}
 	}
 	results := on.SendBatch(ctx, &batch)
 	for _, statement := range statements {
-		if err := statement(New(reader{results})); err != nil {
+		if err := statement(New(reader{results: results})); err != nil {
 			_ = results.Close() // It can only repeat err.
 			return err
 		}
@@ -51,8 +51,17 @@ func PlansForValues(ctx context.Context) Statement {
 
 var errCollected = errors.New("query collected")
 
+type withoutCopy struct{}
+
+func (withoutCopy) CopyFrom(context.Context, pgx.Identifier, []string, pgx.CopyFromSource) (int64, error) {
+	return 0, errors.New("COPY cannot be pipelined")
+}
+
 // collector adds queries to a batch instead of running them.
-type collector struct{ batch *pgx.Batch }
+type collector struct {
+	withoutCopy
+	batch *pgx.Batch
+}
 
 func (c collector) Exec(_ context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
 	c.batch.Queue(sql, args...)
@@ -72,7 +81,10 @@ func (c collector) QueryRow(_ context.Context, sql string, args ...any) pgx.Row 
 func (collector) Scan(...any) error { return errCollected }
 
 // reader answers queries from the results of a batch, in order.
-type reader struct{ results pgx.BatchResults }
+type reader struct {
+	withoutCopy
+	results pgx.BatchResults
+}
 
 func (r reader) Exec(context.Context, string, ...any) (pgconn.CommandTag, error) {
 	return r.results.Exec()

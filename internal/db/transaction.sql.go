@@ -8,13 +8,15 @@ import (
 	"time"
 )
 
-const insistOnDurability = `-- name: InsistOnDurability :exec
-SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'
+const beginClaim = `-- name: BeginClaim :exec
+SELECT set_config('plan_cache_mode', 'force_generic_plan', true),
+       CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END
 `
 
-// A 2xx means stored, also in a database that is set to commit asynchronously. Stronger settings are left alone.
-func (q *Queries) InsistOnDurability(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, insistOnDurability)
+// A 2xx means stored, also in a database that is set to commit asynchronously. Stronger settings are left alone. Plans
+// are made once, which is all the pinning that an insert needs.
+func (q *Queries) BeginClaim(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, beginClaim)
 	return err
 }
 

@@ -121,6 +121,23 @@ func TestAnOpenBreakerProbesWithoutUsingRetriesAndASuccessClosesIt(t *testing.T)
 	pgtest.Eventually(t, "all 20 have settled", func() bool { return apptest.Query[int](p, "SELECT count(*) FROM hookledger.settled") == 20 })
 }
 
+func TestOneLiveEventThatAlwaysFailsIsNotEveryProbe(t *testing.T) {
+	t.Parallel()
+	p, application := apptest.Serve(t, apptest.Settings{Destination: "breaker = 2", Route: `retries = ["1ms", "1ms", "1ms"]`})
+	application.Answer(func(w http.ResponseWriter, call apptest.Call) {
+		if call.EventID() == "poison" {
+			w.WriteHeader(http.StatusInternalServerError)
+		}
+	})
+	p.Accept(apptest.Charge("poison"))
+	pgtest.Eventually(t, "the breaker is open", func() bool { return health(t, p).OpenedAt != nil })
+	must(t, p.Deliveries.Pause(t.Context(), "app", operator, ""))
+	replayed := p.Accept(apptest.Charge("replayed"))
+	p.Exec("UPDATE hookledger.queue SET replay_id = 1 WHERE event_id = $1", replayed)
+	must(t, p.Deliveries.Resume(t.Context(), "app", operator, ""))
+	p.Await(replayed, ledger.Settled)
+}
+
 func TestRefusalsOfSingleEventsDoNotOpenTheBreaker(t *testing.T) {
 	t.Parallel()
 	p, application := apptest.Serve(t, apptest.Settings{Destination: "breaker = 2\nconcurrency = 1", Route: "retries = []"})

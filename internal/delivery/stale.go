@@ -13,14 +13,32 @@ const (
 	markEvent   = 3
 )
 
+// against orders the lease's event by version and lifecycle against the snapshot that a mark names. ok is false
+// when there is no such snapshot, or no version to go by.
+func (l *lease) against(mark []int64) (order int, ok bool) {
+	if !l.Versioned || mark == nil || mark[markEvent] == l.EventID {
+		return 0, false
+	}
+	return cmp.Or(cmp.Compare(l.Version, mark[markVersion]), cmp.Compare(int64(l.Phase), mark[markPhase])), true
+}
+
+// tiedEvents lists the marked events that only their trails can tell from the lease's.
+func (l *lease) tiedEvents() (ids []int64) {
+	for _, mark := range [][]int64{l.Sent, l.Succeeded} {
+		if order, ok := l.against(mark); ok && order == 0 {
+			ids = append(ids, mark[markEvent])
+		}
+	}
+	return ids
+}
+
 // olderThan reports whether the step's event is older than the snapshot that a mark names. Events that neither version,
 // lifecycle nor previous_attributes can tell apart are tied, and then neither is older.
-func (s *step) olderThan(mark []int64, trail []byte) bool {
-	if !s.Versioned || mark == nil || mark[markEvent] == s.EventID {
-		return false
-	}
-	if order := cmp.Or(cmp.Compare(s.Version, mark[markVersion]), cmp.Compare(int64(s.Phase), mark[markPhase])); order != 0 {
+func (s *step) olderThan(mark []int64) bool {
+	order, ok := s.against(mark)
+	if !ok || order != 0 {
 		return order < 0
 	}
+	trail := s.trails[mark[markEvent]]
 	return trail != nil && provider.Supersedes(trail, s.header, s.body)
 }

@@ -30,6 +30,8 @@ type step struct {
 	header http.Header
 	body   []byte
 	stale  bool
+	// trails are those of the marked events that it ties with, by their ids.
+	trails map[int64][]byte
 }
 
 // StepKey returns the idempotency key of an event's step. Applications store it, so its making never changes.
@@ -42,9 +44,9 @@ func StepKey(eventKey []byte, destination string, generation int32) string {
 
 func (s *step) key() string { return StepKey(s.event.Key, s.destination.Name, s.Generation) }
 
-// start loads a batch of leases and runs each in a goroutine of its own. Every lease yields exactly one result.
+// start runs each of a batch of leases in a goroutine of its own. Every lease yields exactly one result.
 func (d *dispatcher) start(ctx context.Context, leases []*lease) {
-	events, err := d.load(ctx, leases)
+	steps, err := d.load(ctx, leases)
 	if err != nil {
 		d.w.Log.Warn("leased steps are given back", "destination", d.name, "error", err)
 	}
@@ -53,27 +55,8 @@ func (d *dispatcher) start(ctx context.Context, leases []*lease) {
 			d.results <- l.givenBack()
 			continue
 		}
-		go func() { d.results <- d.runStep(ctx, &step{lease: l, event: events[i]}) }()
+		go func() { d.results <- d.runStep(ctx, &steps[i]) }()
 	}
-}
-
-func (d *dispatcher) load(ctx context.Context, leases []*lease) ([]db.LoadStepsRow, error) {
-	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
-	defer cancel()
-	params := db.LoadStepsParams{Destination: d.name, MaxBytes: smallBody}
-	for _, l := range leases {
-		params.EventIds = append(params.EventIds, l.EventID)
-		params.Hashes = append(params.Hashes, l.BodySHA256)
-		params.EntityKeys = append(params.EntityKeys, l.EntityKey)
-	}
-	var rows []db.LoadStepsRow
-	err := db.Pipeline(ctx, d.w.Pool, db.PinnedPlans(ctx),
-		func(q *db.Queries) (err error) { rows, err = q.LoadSteps(ctx, params); return err })
-	events := make([]db.LoadStepsRow, len(leases))
-	for _, row := range rows {
-		events[row.Position-1] = row
-	}
-	return events, err
 }
 
 func (d *dispatcher) runStep(ctx context.Context, s *step) result {
@@ -96,11 +79,11 @@ func (d *dispatcher) runStep(ctx context.Context, s *step) result {
 	}
 	defer release()
 
-	s.stale = s.olderThan(s.event.Sent, s.event.SentTrail)
+	s.stale = s.olderThan(s.Sent)
 	switch {
 	case d.w.leases.mayHaveLapsed(s.lease): // Sending now could put older state after another worker's newer.
 		return s.givenBack()
-	case s.route.SkipStale && s.olderThan(s.event.Succeeded, s.event.SucceededTrail):
+	case s.route.SkipStale && s.olderThan(s.Succeeded):
 		return s.skipped()
 	case s.destination.Function != "":
 		return d.callFunction(ctx, s)

@@ -68,11 +68,13 @@ type Claimed struct {
 type claim struct {
 	Arrival
 	key, entityKey []byte
+	entityTerm     int64 // Zero without an entity.
 	sha256         [sha256.Size]byte
-	fingerprint    provider.Fingerprint
 	headers        []byte
 	routing        Routing
 	routes         []*config.Route
+	// memorable says that it may be kept as a Recent.
+	memorable bool
 
 	result Claimed
 	err    error
@@ -83,13 +85,15 @@ func newClaim(a Arrival) *claim {
 		a.Body = []byte{} // Nil would be stored as NULL.
 	}
 	c := &claim{
-		Arrival:     a,
-		key:         eventKey(a.Source.Name, a.Identity.Tenant, a.Identity.EventID),
-		entityKey:   EntityKey(a.Source.Name, a.Identity.Tenant, a.Identity.Entity),
-		sha256:      sha256.Sum256(a.Body),
-		fingerprint: a.Source.Sender.Fingerprint(a.Header, a.Body),
-		headers:     encodeHeaders(a.Source.Sender.StoredHeaders(a.Header)),
-		routing:     Recorded,
+		Arrival:   a,
+		key:       eventKey(a.Source.Name, a.Identity.Tenant, a.Identity.EventID),
+		entityKey: EntityKey(a.Source.Name, a.Identity.Tenant, a.Identity.Entity),
+		sha256:    sha256.Sum256(a.Body),
+		headers:   encodeHeaders(a.Source.Sender.StoredHeaders(a.Header)),
+		routing:   Recorded,
+	}
+	if c.entityKey != nil {
+		c.entityTerm = Term(a.Identity.Entity)
 	}
 	if a.RecordOnly || a.Source.Mode == config.Record {
 		return c

@@ -2,43 +2,22 @@ package ledger
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/hookledger/hookledger/internal/provider"
 )
 
-const (
-	// Committers is how many batches of claims may be in flight. A second one works while the first waits for the disk.
-	Committers = 2
-
-	maxBatch      = 256
-	maxBatchBytes = 4 << 20
-	// batchTimeout frees a committer from a database that hangs. Its callers have given up long before.
-	batchTimeout = 15 * time.Second
-)
-
-// A waiter is a claim whose caller waits for its commit.
-type waiter struct {
-	*claim
-	abandoned <-chan struct{}
-	done      chan struct{}
-}
-
-// claimQueue gathers the claims that arrive while others are being committed.
-type claimQueue struct {
-	mu         sync.Mutex
-	waiting    []waiter
-	committers int
-}
+// batchTimeout frees a committer from a database that hangs. Its callers have given up long before.
+const batchTimeout = 15 * time.Second
 
 // Claim records an arrival and returns once that is durable. Arrivals that come while a batch is in flight share the
 // next commit; a lone one goes at once. If ctx ends first the arrival may still be stored, and then its next copy is a
-// duplicate.
+// duplicate. The body must not be changed afterwards.
 func (l *Ledger) Claim(ctx context.Context, arrival Arrival) (Claimed, error) {
 	w := waiter{claim: newClaim(arrival), abandoned: ctx.Done(), done: make(chan struct{})}
-	if l.claims.add(w) {
-		go l.commitWaiting(context.WithoutCancel(ctx))
+	w.memorable = arrival.At.IsZero()
+	if committer, idle := l.claims.add(w); idle {
+		go l.commitWaiting(context.WithoutCancel(ctx), committer)
 	}
 	select {
 	case <-w.done:
@@ -87,10 +66,10 @@ func (l *Ledger) Known(ctx context.Context, source string, identities []provider
 	return ids, nil
 }
 
-// commitWaiting commits batch after batch until nobody waits.
-func (l *Ledger) commitWaiting(ctx context.Context) {
+// commitWaiting commits batch after batch until it is not needed.
+func (l *Ledger) commitWaiting(ctx context.Context, committer int) {
 	for {
-		waiters := l.claims.take()
+		waiters := l.claims.take(committer)
 		if len(waiters) == 0 {
 			return
 		}
@@ -107,54 +86,3 @@ func (l *Ledger) commitWaiting(ctx context.Context) {
 	}
 }
 
-// add queues w and reports whether the caller must start a committer.
-func (q *claimQueue) add(w waiter) bool {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.waiting = append(q.waiting, w)
-	if q.committers == Committers {
-		return false
-	}
-	q.committers++
-	return true
-}
-
-// take returns the next batch. When that is empty, the calling committer has ended.
-func (q *claimQueue) take() []waiter {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	size := batchSize(len(q.waiting), func(i int) int { return len(q.waiting[i].Body) })
-	if size == 0 {
-		q.committers--
-	}
-	batch := q.waiting[:size]
-	q.waiting = append([]waiter(nil), q.waiting[size:]...)
-	return batch
-}
-
-// dropAbandoned lets go of the bodies that nobody waits for, which would pile up while the database hangs.
-func (q *claimQueue) dropAbandoned() {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	var kept []waiter
-	for _, w := range q.waiting {
-		select {
-		case <-w.abandoned:
-		default:
-			kept = append(kept, w)
-		}
-	}
-	q.waiting = kept
-}
-
-// batchSize returns how many of the first available bodies fit one batch. A body too large for any goes alone.
-func batchSize(available int, bodySize func(int) int) int {
-	size, bytes := 0, 0
-	for size < min(available, maxBatch) {
-		if bytes += bodySize(size); bytes > maxBatchBytes && size > 0 {
-			break
-		}
-		size++
-	}
-	return size
-}

@@ -1,6 +1,7 @@
 package ledger_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -246,5 +247,43 @@ func TestRollupsAddUpOverProcessesAndSurviveAFailedFlush(t *testing.T) {
 	want := ledger.Counts{Received: 2, Unrouted: 1, Duplicates: 1, Conflicts: 1, Refused: 1, BadSignatures: 1}
 	if err != nil || len(buckets) != 1 || buckets[0].Counts != want || a.count("refusals") != 1 {
 		t.Errorf("the rollups are %+v (%v), want %+v", buckets, err, want)
+	}
+}
+
+func TestAnOrdinaryBodyIsStoredInItsOwnRow(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "")
+	f.claim(f.arrival("in", charge("evt_1", 1, `"note":"`+strings.Repeat("compressible ", 300)+`",`)), ledger.Accepted)
+	var outside int64
+	err := f.pool.QueryRow(t.Context(),
+		"SELECT pg_relation_size(c.reltoastrelid) FROM hookledger.bodies b JOIN pg_class c ON c.oid = b.tableoid").Scan(&outside)
+	if err != nil || outside != 0 {
+		t.Errorf("%d bytes are in the TOAST table: %v", outside, err)
+	}
+}
+
+func TestABatchThatHangsHoldsUpNoLaterClaimForLong(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "")
+	f.exec(`CREATE FUNCTION hang() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock(7); RETURN NEW; END';
+		CREATE TRIGGER hang BEFORE INSERT ON hookledger.events FOR EACH ROW WHEN (NEW.event_id = 'hangs') EXECUTE FUNCTION hang()`)
+	lock, err := f.pool.Begin(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := lock.Exec(t.Context(), "SELECT pg_advisory_xact_lock(7)"); err != nil {
+		t.Fatal(err)
+	}
+	hung := make(chan error)
+	go func() { _, err := f.Claim(t.Context(), f.arrival("in", charge("hangs", 1, ""))); hung <- err }()
+	pgtest.Eventually(t, "its batch has hung for a while", func() bool {
+		var waiting bool
+		err := f.pool.QueryRow(t.Context(), `SELECT EXISTS (SELECT FROM pg_stat_activity
+			WHERE datname = current_database() AND wait_event = 'advisory' AND query_start < now() - interval '100 ms')`).Scan(&waiting)
+		return err == nil && waiting
+	})
+	f.claim(f.arrival("in", charge("later", 1, "")), ledger.Accepted)
+	if err := errors.Join(lock.Rollback(t.Context()), <-hung); err != nil {
+		t.Error(err)
 	}
 }

@@ -51,7 +51,7 @@ func (l *Ledger) storeFirsts(ctx context.Context, pool *pgxpool.Pool, firsts []*
 		params = claimParams(firsts)
 		won    []db.ClaimEventsRow
 	)
-	err := db.Pipeline(ctx, pool, db.PinnedPlans(ctx), durably(ctx),
+	err := db.Pipeline(ctx, pool, durably(ctx),
 		func(q *db.Queries) (err error) { won, err = q.ClaimEvents(ctx, params); return err })
 	if err != nil {
 		return err
@@ -59,6 +59,7 @@ func (l *Ledger) storeFirsts(ctx context.Context, pool *pgxpool.Pool, firsts []*
 	for _, row := range won {
 		c := firsts[row.Position-1]
 		c.result = Claimed{ID: row.ID, Verdict: Accepted, Deliveries: len(c.routes)}
+		l.recent.add(c, row.ReceivedAt)
 		counts := Counts{Received: 1}
 		if c.routing == Unrouted {
 			counts.Unrouted = 1
@@ -71,43 +72,6 @@ func (l *Ledger) storeFirsts(ctx context.Context, pool *pgxpool.Pool, firsts []*
 	return nil
 }
 
-func claimParams(firsts []*claim) db.ClaimEventsParams {
-	var p db.ClaimEventsParams
-	for i, c := range firsts {
-		id := c.Identity
-		p.Keys = append(p.Keys, c.key)
-		p.Backdates = append(p.Backdates, c.At)
-		p.Sources = append(p.Sources, c.Source.Name)
-		p.Tenants = append(p.Tenants, id.Tenant)
-		p.EventIds = append(p.EventIds, id.EventID)
-		p.Types = append(p.Types, id.Type)
-		p.Entities = append(p.Entities, id.Entity)
-		p.EntityTerms = append(p.EntityTerms, Term(id.Entity))
-		p.Versions = append(p.Versions, id.Version)
-		p.Versioned = append(p.Versioned, id.Versioned)
-		p.VersionIsTime = append(p.VersionIsTime, id.VersionIsTime)
-		p.Phases = append(p.Phases, int16(id.Phase))
-		p.Origins = append(p.Origins, string(c.Origin))
-		p.Routings = append(p.Routings, string(c.routing))
-		p.APIVersions = append(p.APIVersions, id.APIVersion)
-		p.Unreadable = append(p.Unreadable, id.Unreadable)
-		p.Hashes = append(p.Hashes, c.sha256[:])
-		p.Fingerprints = append(p.Fingerprints, c.fingerprint[:])
-		p.Trails = append(p.Trails, id.Trail)
-		p.Headers = append(p.Headers, c.headers)
-		p.Bodies = append(p.Bodies, c.Body)
-		for _, route := range c.routes {
-			p.WorkPositions = append(p.WorkPositions, int32(i+1))
-			p.WorkRoutes = append(p.WorkRoutes, route.Name)
-			p.WorkDestinations = append(p.WorkDestinations, route.Steps[0])
-			p.WorkEntityKeys = append(p.WorkEntityKeys, c.entityKey)
-			p.WorkCreateWaitMs = append(p.WorkCreateWaitMs, createWait(route, c.entityKey, id.Phase))
-			p.WorkReplayIds = append(p.WorkReplayIds, c.ReplayID)
-		}
-	}
-	return p
-}
-
 // announce hints once to each of the destinations that it has new work.
 func (l *Ledger) announce(destinations []string) {
 	for _, destination := range slices.Compact(slices.Sorted(slices.Values(destinations))) {
@@ -116,7 +80,7 @@ func (l *Ledger) announce(destinations []string) {
 }
 
 func durably(ctx context.Context) db.Statement {
-	return func(q *db.Queries) error { return q.InsistOnDurability(ctx) }
+	return func(q *db.Queries) error { return q.BeginClaim(ctx) }
 }
 
 // distinctKeys returns the first claim of each key.

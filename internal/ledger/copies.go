@@ -78,7 +78,7 @@ func compare(ctx context.Context, pool *pgxpool.Pool, first db.EventsByKeyRow, c
 	if bytes.Equal(first.BodySHA256, c.sha256[:]) {
 		return provider.Identical, nil
 	}
-	difference := provider.Compare(provider.Fingerprint(first.Fingerprint), c.fingerprint)
+	difference := provider.Compare(provider.Fingerprint(first.Fingerprint), c.Identity.Fingerprint)
 	if difference != provider.Content {
 		return difference, nil
 	}
@@ -87,7 +87,7 @@ func compare(ctx context.Context, pool *pgxpool.Pool, first db.EventsByKeyRow, c
 	if err != nil || stored.Body == nil {
 		return difference, err
 	}
-	return provider.Compare(c.Source.Sender.Fingerprint(DecodeHeaders(stored.Headers), stored.Body), c.fingerprint), nil
+	return provider.Compare(c.Source.Sender.Fingerprint(DecodeHeaders(stored.Headers), stored.Body), c.Identity.Fingerprint), nil
 }
 
 func (b *copyBatch) add(c *claim, first db.EventsByKeyRow, difference provider.Difference) Claimed {
@@ -140,14 +140,15 @@ func (b *copyBatch) addBody(c *claim, first db.EventsByKeyRow, difference provid
 
 func (b *copyBatch) write(ctx context.Context, pool *pgxpool.Pool) error {
 	statements := []db.Statement{
-		db.PinnedPlans(ctx), durably(ctx),
+		durably(ctx),
 		func(q *db.Queries) error { return q.RecordReceipts(ctx, b.receipts) },
 	}
 	if len(b.bodies.EventIds) > 0 {
 		statements = append(statements, func(q *db.Queries) error { return q.KeepCopies(ctx, b.bodies) })
 	}
 	if len(b.forwards.EventIds) > 0 {
-		statements = append(statements, func(q *db.Queries) error { _, err := q.QueueDeliveries(ctx, b.forwards); return err })
+		statements = append(statements, db.PinnedPlans(ctx),
+			func(q *db.Queries) error { _, err := q.QueueDeliveries(ctx, b.forwards); return err })
 	}
 	return db.Pipeline(ctx, pool, statements...)
 }

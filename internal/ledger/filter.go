@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/hookledger/hookledger/internal/fault"
 	"github.com/hookledger/hookledger/internal/provider"
@@ -61,10 +60,7 @@ func (f Filter) checked() (Filter, error) {
 		f.To = time.Date(lastYear+2, 1, 1, 0, 0, 0, 0, time.UTC) // After any From, whatever its zone.
 	}
 	for _, text := range []*string{&f.Source, &f.Tenant, &f.EventID, &f.Entity, &f.Type} {
-		// Text that can be stored may already be in its stored form, as when it was copied from a page.
-		if !utf8.ValidString(*text) || strings.ContainsRune(*text, 0) {
-			*text = provider.Storable(*text)
-		}
+		*text = provider.AsStored(*text)
 	}
 	return f, nil
 }

@@ -32,6 +32,7 @@ type Ledger struct {
 	log                *slog.Logger
 
 	claims   claimQueue
+	recent   recents
 	tally    tally
 	archives archiveCache
 	queued   func(destination string)
@@ -61,6 +62,7 @@ func (l *Ledger) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-tick.C:
+			l.recent.expire()
 			l.flushOrWarn()
 		}
 	}

@@ -21,6 +21,8 @@ var ledgerSettings = []string{
 	// pages go to the log whole again. Rare checkpoints keep that cost down.
 	"checkpoint_timeout = 15min",
 	"max_wal_size = 4GB",
+	// A commit that has to make a new segment of the log waits while it is filled with zeros, so old ones are kept.
+	"min_wal_size = 1GB",
 	"random_page_cost = 1.1",
 	// Compiling takes longer than any of the ledger's queries.
 	"jit = off",

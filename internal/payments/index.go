@@ -36,21 +36,24 @@ const (
 // It returns how many events it indexed.
 func (s *Service) Index(ctx context.Context) (indexed int, err error) {
 	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
-		ids, err := takeUnindexed(ctx, tx)
-		if err != nil || len(ids) == 0 {
+		queued, err := takeUnindexed(ctx, tx)
+		if err != nil || len(queued) == 0 {
 			return err
 		}
-		entries, deferred, err := s.readEntries(ctx, db.New(tx), ids)
-		if err != nil {
+		p := pass{Service: s, sources: s.settings.Load().Sources}
+		if err := p.read(ctx, db.New(tx), queued); err != nil {
 			return err
 		}
-		if len(deferred) > 0 {
-			if err := db.New(tx).QueueForIndexing(ctx, deferred); err != nil {
+		if len(p.deferred) > 0 {
+			if err := db.New(tx).QueueForIndexing(ctx, p.deferred); err != nil {
 				return err
 			}
 		}
-		indexed = len(entries)
-		return s.store(ctx, tx, entries)
+		if p.sourceless > 0 {
+			s.log.Warn("events of a source that is not in the settings are indexed by their ids and hashes alone", "events", p.sourceless)
+		}
+		indexed = len(p.entries)
+		return s.store(ctx, tx, p.entries)
 	})
 	if err != nil {
 		return 0, fmt.Errorf("indexing events: %w", err)
@@ -58,9 +61,8 @@ func (s *Service) Index(ctx context.Context) (indexed int, err error) {
 	return indexed, nil
 }
 
-func takeUnindexed(ctx context.Context, tx pgx.Tx) ([]int64, error) {
-	var rows [][]int64
-	err := db.Pipeline(ctx, tx, db.PinnedPlans(ctx),
+func takeUnindexed(ctx context.Context, tx pgx.Tx) (rows []db.TakeUnindexedRow, err error) {
+	err = db.Pipeline(ctx, tx, db.PinnedPlans(ctx),
 		func(q *db.Queries) error { return q.CommitLazily(ctx) },
 		func(q *db.Queries) error {
 			return q.LimitTransaction(ctx, db.LimitTransactionParams{StatementMs: passLimit.Milliseconds(), IdleMs: passLimit.Milliseconds()})
@@ -69,16 +71,41 @@ func takeUnindexed(ctx context.Context, tx pgx.Tx) ([]int64, error) {
 			rows, err = q.TakeUnindexed(ctx, db.TakeUnindexedParams{MaxRows: rowsPerPass, MaxEvents: eventsPerPass})
 			return err
 		})
-	ids := slices.Concat(rows...)
-	slices.Sort(ids)
-	return slices.Compact(ids), err
+	return rows, err
 }
 
-// readEntries works out what to index for each event, and which events to leave for another process.
-func (s *Service) readEntries(ctx context.Context, q *db.Queries, ids []int64) (entries []entry, deferred []int64, err error) {
-	sources := s.settings.Load().Sources
+// A pass works out what to index for the events that it has taken, and which to leave for another process.
+type pass struct {
+	*Service
+	sources    map[string]*config.Source
+	entries    []entry
+	deferred   []int64
+	sourceless int
+}
+
+// read takes each event from memory if this process has just received it, and else from the database.
+func (p *pass) read(ctx context.Context, q *db.Queries, queued []db.TakeUnindexedRow) error {
+	var (
+		recent []db.EventsWithSmallBodiesRow
+		ids    []int64
+	)
+	for _, row := range queued {
+		for _, id := range row.EventIds {
+			if e := p.ledger.Recent(id, row.QueuedAt); e == nil {
+				ids = append(ids, id)
+			} else {
+				recent = append(recent, db.EventsWithSmallBodiesRow{
+					ID: id, Source: e.Source, Tenant: e.Tenant, EventID: e.EventID, Type: e.Type, EntityTerm: &e.EntityTerm,
+					BodySHA256: e.SHA256, ReceivedAt: row.QueuedAt, BodyBytes: int32(len(e.Body)), Headers: e.Headers, Body: e.Body,
+				})
+			}
+		}
+	}
+	if err := p.add(ctx, recent); err != nil {
+		return err
+	}
 	read := db.EventsWithSmallBodiesParams{MaxBytes: smallBody}
-	for name, source := range sources {
+	for name, source := range p.sources {
 		if needsBody(source) {
 			read.BodySources = append(read.BodySources, name)
 		}
@@ -86,31 +113,39 @@ func (s *Service) readEntries(ctx context.Context, q *db.Queries, ids []int64) (
 			read.HeaderSources = append(read.HeaderSources, name)
 		}
 	}
-	entries = make([]entry, 0, len(ids))
+	slices.Sort(ids)
 	for read.Ids = range slices.Chunk(ids, bodiesPerRead) {
 		rows, err := q.EventsWithSmallBodies(ctx, read)
-		if err != nil {
-			return nil, nil, err
+		if err == nil {
+			err = p.add(ctx, rows)
 		}
-		for i := range rows {
-			row := &rows[i]
-			source := sources[row.Source]
-			if source == nil && time.Since(row.ReceivedAt) < unknownSourceGrace {
-				deferred = append(deferred, row.ID)
-				continue
-			}
-			e := entry{eventID: row.ID, source: row.Source, tenant: row.Tenant}
-			e.terms = append(make([]int64, 0, 12), ledger.Term(hex.EncodeToString(row.BodySHA256)))
-			if source != nil && needsBody(source) {
-				if err := s.readBody(ctx, &e, source, row); err != nil {
-					return nil, nil, err
-				}
-			}
-			e.dropNeedlessTerms(row)
-			entries = append(entries, e)
+		if err != nil {
+			return err
 		}
 	}
-	return entries, deferred, nil
+	return nil
+}
+
+func (p *pass) add(ctx context.Context, rows []db.EventsWithSmallBodiesRow) error {
+	for i := range rows {
+		row := &rows[i]
+		e := entry{eventID: row.ID, source: row.Source, tenant: row.Tenant}
+		e.terms = append(make([]int64, 0, 12), ledger.Term(hex.EncodeToString(row.BodySHA256)))
+		switch source := p.sources[row.Source]; {
+		case source == nil && time.Since(row.ReceivedAt) < unknownSourceGrace:
+			p.deferred = append(p.deferred, row.ID)
+			continue
+		case source == nil:
+			p.sourceless++
+		case needsBody(source):
+			if err := p.readBody(ctx, &e, source, row); err != nil {
+				return err
+			}
+		}
+		e.dropNeedlessTerms(row)
+		p.entries = append(p.entries, e)
+	}
+	return nil
 }
 
 func needsBody(source *config.Source) bool {

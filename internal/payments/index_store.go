@@ -34,11 +34,7 @@ func (e *entry) dropNeedlessTerms(row *db.EventsWithSmallBodiesRow) {
 // store writes entries. If the database refuses a value, it halves the batch until it has the event at fault alone,
 // and goes on without that one: otherwise it would come back at the head of the queue for ever.
 func (s *Service) store(ctx context.Context, tx pgx.Tx, entries []entry) error {
-	statements, err := storeStatements(ctx, entries)
-	if err != nil {
-		return err
-	}
-	err = pgx.BeginFunc(ctx, tx, func(savepoint pgx.Tx) error { return db.Pipeline(ctx, savepoint, statements...) })
+	err := pgx.BeginFunc(ctx, tx, func(savepoint pgx.Tx) error { return write(ctx, db.New(savepoint), entries) })
 	if !db.IsDataError(err) || len(entries) == 0 {
 		return err
 	}
@@ -52,61 +48,55 @@ func (s *Service) store(ctx context.Context, tx pgx.Tx, entries []entry) error {
 	return s.store(ctx, tx, entries[len(entries)/2:])
 }
 
-// storeStatements writes each table in the order of its key. That walks each index once, and keeps two processes that
-// meet on the same disputes from deadlocking.
-func storeStatements(ctx context.Context, entries []entry) ([]db.Statement, error) {
-	var facts db.AddPaymentFactsParams
-	var disputes []db.AdvanceDisputeParams
-	pairs := make([][2]int64, 0, 6*len(entries))
+// write fills each table in the order of its key. That walks each index once, and keeps two processes that meet on the
+// same disputes from deadlocking.
+func write(ctx context.Context, q *db.Queries, entries []entry) error {
+	var (
+		terms    = make([]db.AddSearchTermsParams, 0, 6*len(entries))
+		facts    = make([]db.AddPaymentFactsParams, 0, len(entries))
+		disputes []db.AdvanceDisputeParams
+	)
 	for _, e := range entries {
 		for _, t := range e.terms {
-			pairs = append(pairs, [2]int64{t, e.eventID})
+			terms = append(terms, db.AddSearchTermsParams{Term: t, EventID: e.eventID})
 		}
 		if e.fact == nil {
 			continue
 		}
-		if err := e.appendFact(&facts); err != nil {
-			return nil, err
+		fact, err := e.factRow()
+		if err != nil {
+			return err
 		}
-		if e.fact.Kind == provider.FactDispute {
+		if facts = append(facts, fact); e.fact.Kind == provider.FactDispute {
 			disputes = append(disputes, e.dispute())
 		}
 	}
-	slices.SortFunc(pairs, func(a, b [2]int64) int { return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1])) })
-	terms := db.AddSearchTermsParams{Terms: make([]int64, len(pairs)), EventIds: make([]int64, len(pairs))}
-	for i, pair := range pairs {
-		terms.Terms[i], terms.EventIds[i] = pair[0], pair[1]
-	}
-	statements := []db.Statement{
-		func(q *db.Queries) error { return q.AddSearchTerms(ctx, terms) },
-		func(q *db.Queries) error { return q.AddPaymentFacts(ctx, facts) },
-	}
+	slices.SortFunc(terms, func(a, b db.AddSearchTermsParams) int { return cmp.Compare(a.Term, b.Term) })
 	slices.SortFunc(disputes, func(a, b db.AdvanceDisputeParams) int {
 		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Tenant, b.Tenant), cmp.Compare(a.ID, b.ID))
 	})
-	for _, dispute := range disputes {
-		statements = append(statements, func(q *db.Queries) error { return q.AdvanceDispute(ctx, dispute) })
-	}
-	return statements, nil
-}
-
-func (e entry) appendFact(rows *db.AddPaymentFactsParams) error {
-	f := e.fact
-	encoded, err := json.Marshal(f)
-	if err != nil {
+	if _, err := q.AddSearchTerms(ctx, terms); err != nil {
 		return err
 	}
-	rows.EventIds = append(rows.EventIds, e.eventID)
-	rows.OwnerTerms = append(rows.OwnerTerms, term(cmp.Or(f.Customer, f.Email)))
-	rows.LinkTerms = append(rows.LinkTerms, term(cmp.Or(f.Purchase, f.Payment)))
-	rows.Twins = append(rows.Twins, e.twin())
-	rows.PaidAts = append(rows.PaidAts, cmp.Or(f.At, f.AsOf))
-	rows.ObjectTerms = append(rows.ObjectTerms, term(f.ID))
-	rows.OrderTerms = append(rows.OrderTerms, term(e.order()))
-	rows.InvoiceTerms = append(rows.InvoiceTerms, term(f.Invoice))
-	rows.ArePayments = append(rows.ArePayments, f.Kind != provider.FactCustomer && f.Kind != provider.FactMention)
-	rows.Facts = append(rows.Facts, string(encoded))
+	if _, err := q.AddPaymentFacts(ctx, facts); err != nil {
+		return err
+	}
+	for _, dispute := range disputes {
+		if err := q.AdvanceDispute(ctx, dispute); err != nil {
+			return err
+		}
+	}
 	return nil
+}
+
+func (e entry) factRow() (db.AddPaymentFactsParams, error) {
+	f := e.fact
+	encoded, err := json.Marshal(f)
+	return db.AddPaymentFactsParams{
+		EventID: e.eventID, OwnerTerm: term(cmp.Or(f.Customer, f.Email)), LinkTerm: term(cmp.Or(f.Purchase, f.Payment)),
+		Twin: e.twin(), PaidAt: cmp.Or(f.At, f.AsOf), ObjectTerm: term(f.ID), OrderTerm: term(e.order()), InvoiceTerm: term(f.Invoice),
+		IsPayment: f.Kind != provider.FactCustomer && f.Kind != provider.FactMention, Fact: string(encoded),
+	}, err
 }
 
 // order is the fact's order reference. A Shopify transaction names nothing but its order's id, so there that serves.

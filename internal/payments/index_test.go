@@ -57,7 +57,7 @@ func TestOddPayloadsAreListedWithoutAPaymentAndHarmNoNeighbour(t *testing.T) {
 func TestAnEventThatTheDatabaseRefusesDoesNotBlockTheQueue(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
-	d.exec("ALTER TABLE hookledger.payment_facts ADD CHECK (fact->>'id' <> 'ch_b')")
+	d.exec("ALTER TABLE hookledger.payment_facts ADD CHECK (fact::json->>'id' <> 'ch_b')")
 	d.receive(paid("a", 0), paid("b", 1000), paid("c", 2000))
 	if got := outline(d.open(dana).Payments); got != "ch_a 49.00 USD paid; ch_c 49.00 USD paid" {
 		t.Error(got)

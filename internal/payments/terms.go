@@ -25,7 +25,7 @@ func Terms(query string) []int64 {
 	if query == "" {
 		return nil
 	}
-	query = provider.Storable(query)
+	query = provider.AsStored(query)
 	bare := strings.Trim(query, `"'<>()[]“”‘’.,;`+"`")
 	// Event ids and entities are indexed as they came; everything else in its normal form.
 	terms := []int64{ledger.Term(query), term(query), term(bare), term(labelled.ReplaceAllString(bare, "")), term(address.FindString(bare))}

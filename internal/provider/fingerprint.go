@@ -35,8 +35,11 @@ const (
 // escapes and trailing zeros make no difference. A body that is neither JSON nor a form
 // is hashed as bytes.
 func (s *Sender) Fingerprint(h http.Header, body []byte) Fingerprint {
+	return s.fingerprint(readDocument(h, body), body)
+}
+
+func (s *Sender) fingerprint(doc document, body []byte) Fingerprint {
 	var f Fingerprint
-	doc := readDocument(h, body)
 	if doc.fault != nil {
 		sum := mix(seedBytes, xxhash.Sum64(body))
 		f.set(wholeAt, sum)

@@ -28,7 +28,7 @@ func (s *Sender) StoredHeaders(h http.Header) http.Header {
 		if s.identifies(name) {
 			return true
 		}
-		return !s.isSecret(name) && !slices.Contains(transportHeaders, name) &&
+		return !slices.Contains(transportHeaders, name) && !s.isSecret(name) &&
 			!httpguts.HeaderValuesContainsToken(h["Connection"], name)
 	})
 }

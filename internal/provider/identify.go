@@ -34,6 +34,8 @@ type Identity struct {
 	APIVersion    string
 	// Trail is a digest of the event's previous_attributes and object, for Supersedes.
 	Trail []byte
+	// Fingerprint is what later copies are compared with.
+	Fingerprint Fingerprint
 }
 
 // Identify reads a request's identity. It never fails: a request without a readable id
@@ -51,7 +53,7 @@ func (s *Sender) Identify(h http.Header, body []byte) Identity {
 	}
 	id.EventID, id.Entity = keepable(id.EventID), keepable(id.Entity)
 	id.Tenant, id.Type = bounded(keepable(id.Tenant)), bounded(keepable(id.Type))
-	id.APIVersion = bounded(keepable(id.APIVersion))
+	id.APIVersion, id.Fingerprint = bounded(keepable(id.APIVersion)), s.fingerprint(doc, body)
 	return id
 }
 

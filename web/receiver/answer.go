@@ -13,11 +13,6 @@ import (
 
 const retryAfterSeconds = "5"
 
-type acknowledgement struct {
-	Status ledger.Verdict `json:"status"`
-	ID     string         `json:"id"`
-}
-
 type complaint struct {
 	Error string `json:"error"`
 }
@@ -32,7 +27,8 @@ func acknowledge(c echo.Context, source *config.Source, claimed ledger.Claimed) 
 	if source.Sender.EmptyReply() {
 		return c.NoContent(http.StatusOK)
 	}
-	return c.JSON(http.StatusOK, acknowledgement{Status: claimed.Verdict, ID: strconv.FormatInt(claimed.ID, 10)})
+	// Neither value needs escaping, and this is the one answer that is sent thousands of times a second.
+	return c.JSONBlob(http.StatusOK, []byte(`{"status":"`+string(claimed.Verdict)+`","id":"`+strconv.FormatInt(claimed.ID, 10)+"\"}\n"))
 }
 
 // refuse turns away a request that was not stored, and shows that to staff.

@@ -1,0 +1,65 @@
+package ledger
+
+import (
+	"bytes"
+	"slices"
+	"time"
+
+	"github.com/hookledger/hookledger/internal/db"
+)
+
+// claimParams turns claims with distinct keys into the columns of one statement. Positions count from one, as SQL's do.
+func claimParams(claims []*claim) db.ClaimEventsParams {
+	p := db.ClaimEventsParams{
+		Keys:          column(claims, func(c *claim) []byte { return c.key }),
+		Backdates:     column(claims, func(c *claim) time.Time { return c.At }),
+		Sources:       column(claims, func(c *claim) string { return c.Source.Name }),
+		Tenants:       column(claims, func(c *claim) string { return c.Identity.Tenant }),
+		EventIds:      column(claims, func(c *claim) string { return c.Identity.EventID }),
+		Types:         column(claims, func(c *claim) string { return c.Identity.Type }),
+		Entities:      column(claims, func(c *claim) string { return c.Identity.Entity }),
+		EntityTerms:   column(claims, func(c *claim) int64 { return c.entityTerm }),
+		EntityKeys:    column(claims, func(c *claim) []byte { return c.entityKey }),
+		Versions:      column(claims, func(c *claim) int64 { return c.Identity.Version }),
+		Versioned:     column(claims, func(c *claim) bool { return c.Identity.Versioned }),
+		VersionIsTime: column(claims, func(c *claim) bool { return c.Identity.VersionIsTime }),
+		Phases:        column(claims, func(c *claim) int16 { return int16(c.Identity.Phase) }),
+		Origins:       column(claims, func(c *claim) string { return string(c.Origin) }),
+		Routings:      column(claims, func(c *claim) string { return string(c.routing) }),
+		APIVersions:   column(claims, func(c *claim) string { return c.Identity.APIVersion }),
+		Unreadable:    column(claims, func(c *claim) string { return c.Identity.Unreadable }),
+		Hashes:        column(claims, func(c *claim) []byte { return c.sha256[:] }),
+		Fingerprints:  column(claims, func(c *claim) []byte { return c.Identity.Fingerprint[:] }),
+		Trails:        column(claims, func(c *claim) []byte { return c.Identity.Trail }),
+		ReplayIds:     column(claims, func(c *claim) int64 { return c.ReplayID }),
+		Headers:       column(claims, func(c *claim) []byte { return c.headers }),
+		BodySizes:     column(claims, func(c *claim) int32 { return int32(len(c.Body)) }),
+		// One value, because an array of bodies would be copied several times over on each side.
+		Bodies: bytes.Join(column(claims, func(c *claim) []byte { return c.Body }), nil),
+	}
+	if p.Bodies == nil {
+		p.Bodies = []byte{} // Nil would be NULL.
+	}
+	start := int32(1)
+	for i, c := range claims {
+		position := int32(i + 1)
+		p.KeyOrder, p.BodyStarts = append(p.KeyOrder, position), append(p.BodyStarts, start)
+		start += p.BodySizes[i]
+		for _, route := range c.routes {
+			p.WorkPositions = append(p.WorkPositions, position)
+			p.WorkRoutes = append(p.WorkRoutes, route.Name)
+			p.WorkDestinations = append(p.WorkDestinations, route.Steps[0])
+			p.WorkCreateWaitMs = append(p.WorkCreateWaitMs, createWait(route, c.entityKey, c.Identity.Phase))
+		}
+	}
+	slices.SortFunc(p.KeyOrder, func(a, b int32) int { return bytes.Compare(p.Keys[a-1], p.Keys[b-1]) })
+	return p
+}
+
+func column[T any](claims []*claim, value func(*claim) T) []T {
+	values := make([]T, len(claims))
+	for i, c := range claims {
+		values[i] = value(c)
+	}
+	return values
+}
