@@ -45,6 +45,14 @@ CREATE INDEX events_by_tenant ON hookledger.events (tenant, received_at, id) WHE
 CREATE INDEX events_by_entity ON hookledger.events (entity_term, id) WHERE entity_term IS NOT NULL;
 CREATE INDEX events_unrouted ON hookledger.events (received_at, id) WHERE routing = 'unrouted';
 
+-- When a source's first and latest events arrived; null if it has none. BETWEEN keeps the search on events_by_source:
+-- with =, the planner may walk events_by_time instead, through the whole ledger for a quiet source.
+CREATE FUNCTION hookledger.first_received(name text) RETURNS timestamptz LANGUAGE sql STABLE
+RETURN (SELECT received_at FROM hookledger.events WHERE source BETWEEN name AND name ORDER BY source, received_at LIMIT 1);
+
+CREATE FUNCTION hookledger.latest_received(name text) RETURNS timestamptz LANGUAGE sql STABLE
+RETURN (SELECT received_at FROM hookledger.events WHERE source BETWEEN name AND name ORDER BY source DESC, received_at DESC LIMIT 1);
+
 -- Every arrival of an event after its first.
 CREATE TABLE hookledger.receipts (
     event_id    bigint NOT NULL,
@@ -288,8 +296,10 @@ CREATE TABLE hookledger.outages (
     PRIMARY KEY (destination, began_at)
 );
 
--- Per-minute rollups, added to by every process apart from its claims. A killed process loses its last seconds.
+-- Rollups, added to by every process apart from its claims. A killed process loses its last seconds.
 CREATE TABLE hookledger.traffic (
+    -- Everything is counted twice: by the minute, and for long charts by the quarter of an hour, which suits every zone.
+    minutes        smallint NOT NULL DEFAULT 1 CHECK (minutes IN (1, 15)),
     minute         timestamptz NOT NULL,
     -- Empty for requests to a source that is not configured.
     source         text COLLATE "C" NOT NULL,
@@ -309,7 +319,7 @@ CREATE TABLE hookledger.traffic (
     -- The highest samples of deliveries waiting (dead ones aside) and of the oldest one's wait.
     backlog        bigint NOT NULL DEFAULT 0,
     oldest_wait_ms bigint NOT NULL DEFAULT 0,
-    PRIMARY KEY (minute, source)
+    PRIMARY KEY (minutes, minute, source)
 ) WITH (fillfactor = 85);
 
 -- The latest refused requests of each source, without their bodies.

@@ -60,11 +60,9 @@ SELECT s.destination::text AS destination, array_agg(DISTINCT s.source)::text[] 
 FROM stuck s GROUP BY 1;
 
 -- name: FindLatestEvents :many
-SELECT s.name::text AS source, latest.received_at
-FROM (SELECT unnest(@sources::text[]) AS name) s CROSS JOIN LATERAL (
-    SELECT e.received_at FROM hookledger.events e
-    WHERE (e.source, e.received_at) <= (s.name COLLATE "C", 'infinity') AND e.source >= s.name COLLATE "C"
-    ORDER BY e.source DESC, e.received_at DESC LIMIT 1) latest;
+SELECT s.name::text AS source, s.latest::timestamptz AS received_at
+FROM (SELECT name, hookledger.latest_received(name) AS latest FROM unnest(@sources::text[]) AS name OFFSET 0) s
+WHERE s.latest IS NOT NULL;
 
 -- name: MeasureLulls :one
 -- How a source's events were spread before it fell silent. It is asked once per silence.
@@ -72,4 +70,4 @@ SELECT count(*) AS minutes, coalesce(max(busy.minute) - min(busy.minute), '0')::
        coalesce(max(busy.lull), '0')::interval AS longest_lull
 FROM (
     SELECT t.minute, t.minute - lag(t.minute) OVER (ORDER BY t.minute) AS lull FROM hookledger.traffic t
-    WHERE t.minute BETWEEN @since::timestamptz AND @until::timestamptz AND t.source = @source AND t.received > 0) busy;
+    WHERE t.minutes = 1 AND t.minute BETWEEN @since::timestamptz AND @until::timestamptz AND t.source = @source AND t.received > 0) busy;

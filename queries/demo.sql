@@ -42,17 +42,18 @@ FROM hookledger.events e WHERE e.id = s.event_id;
 UPDATE hookledger.traffic SET delivered = 0, failed = 0, delay_ms_sum = 0, delay_ms_max = 0, backlog = 0, oldest_wait_ms = 0;
 
 -- name: DemoCountDeliveries :exec
-INSERT INTO hookledger.traffic (minute, source, delivered, failed, delay_ms_sum, delay_ms_max, backlog, oldest_wait_ms)
-SELECT date_trunc('minute', w.at), e.source, sum(w.delivered), sum(w.failed), sum(w.delay_ms), max(w.delay_ms),
+INSERT INTO hookledger.traffic (minutes, minute, source, delivered, failed, delay_ms_sum, delay_ms_max, backlog, oldest_wait_ms)
+SELECT length.minutes, date_bin(length.minutes * interval '1 minute', w.at, 'epoch'), e.source,
+       sum(w.delivered), sum(w.failed), sum(w.delay_ms), max(w.delay_ms),
        count(DISTINCT w.event_id) FILTER (WHERE w.failed = 1), coalesce(max(w.delay_ms) FILTER (WHERE w.delay_ms > 1000), 0)
 FROM (
     SELECT s.event_id, s.settled_at AS at, 1 AS delivered, 0 AS failed, extract(epoch FROM s.settled_at - s.queued_at) * 1000 AS delay_ms
     FROM hookledger.settled s WHERE s.outcome = 'delivered'
     UNION ALL
     SELECT a.event_id, a.finished_at, 0, 1, 0 FROM hookledger.attempts a WHERE a.result <> 'ok'
-) w JOIN hookledger.events e ON e.id = w.event_id
-GROUP BY 1, 2
-ON CONFLICT (minute, source) DO UPDATE
+) w JOIN hookledger.events e ON e.id = w.event_id, (SELECT unnest(ARRAY[1, 15]) AS minutes) length
+GROUP BY 1, 2, 3
+ON CONFLICT (minutes, minute, source) DO UPDATE
 SET delivered = excluded.delivered, failed = excluded.failed, delay_ms_sum = excluded.delay_ms_sum,
     delay_ms_max = excluded.delay_ms_max, backlog = excluded.backlog, oldest_wait_ms = excluded.oldest_wait_ms;
 

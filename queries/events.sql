@@ -94,8 +94,6 @@ SELECT body_sha256, state, found_at, resolved_at FROM hookledger.conflicts WHERE
 UPDATE hookledger.conflicts SET state = @state, resolved_at = now()
 WHERE event_id = @event_id AND body_sha256 = @body_sha256 AND state = 'open';
 
--- name: FirstEventTime :many
-SELECT received_at FROM hookledger.events WHERE source = @source ORDER BY received_at LIMIT 1;
-
--- name: LastEventTime :many
-SELECT received_at FROM hookledger.events WHERE source = @source ORDER BY received_at DESC LIMIT 1;
+-- name: SourceSpan :many
+SELECT hookledger.first_received(@source::text)::timestamptz AS first_at, hookledger.latest_received(@source)::timestamptz AS latest_at
+WHERE hookledger.first_received(@source) IS NOT NULL;

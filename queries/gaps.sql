@@ -17,7 +17,7 @@ SELECT t.source, t.minute, t.bad_signatures, (CASE WHEN t.delivered = 0 THEN t.f
 FROM hookledger.traffic t
 LEFT JOIN (SELECT r.source, max(r.refused_at) AS refused_at FROM hookledger.refusals r WHERE r.status = 401 GROUP BY r.source) latest
     ON latest.source = t.source AND date_trunc('minute', latest.refused_at) = t.minute
-WHERE t.minute > @since AND t.source <> '' AND (t.bad_signatures > 0 OR (t.failed > 0 AND t.delivered = 0))
+WHERE t.minutes = 1 AND t.minute > @since AND t.source <> '' AND (t.bad_signatures > 0 OR (t.failed > 0 AND t.delivered = 0))
 ORDER BY t.source, t.minute;
 
 -- name: ListGapsEndingAfter :many
@@ -55,7 +55,7 @@ UPDATE hookledger.gaps SET dismissed_at = coalesce(dismissed_at, now()) WHERE id
 -- name: ListSourcesInUseBy :many
 SELECT given.name::text AS source FROM unnest(@sources::text[]) AS given(name)
 WHERE EXISTS (SELECT 1 FROM hookledger.sources s WHERE s.name = given.name COLLATE "C" AND s.added_at < @at)
-   OR (SELECT min(e.received_at) FROM hookledger.events e WHERE e.source = given.name COLLATE "C") < @at
+   OR hookledger.first_received(given.name) < @at
 ORDER BY 1;
 
 -- name: ListReplaysTouching :many

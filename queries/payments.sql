@@ -51,18 +51,15 @@ ORDER BY event_id, min(started_at);
 SELECT DISTINCT event_id, body_sha256 FROM hookledger.receipts
 WHERE event_id = ANY (sqlc.arg(ids)::bigint[]) AND difference <> 'identical';
 
--- name: SourceRecordsBegin :many
-SELECT received_at FROM hookledger.events WHERE source = $1 ORDER BY received_at LIMIT 1;
-
 -- name: TypesNeverSent :many
 -- A type that other sources have sent more often than the cap is left out, since "never" cannot be shown cheaply.
 SELECT wanted.type::text
 FROM unnest(sqlc.arg(types)::text[]) AS wanted (type)
-WHERE CASE WHEN EXISTS (
-        SELECT 1 FROM (SELECT e.source FROM hookledger.events e WHERE e.type = wanted.type ORDER BY e.received_at DESC LIMIT 2000) newest
-        WHERE newest.source = sqlc.arg(source)::text)
-    THEN false
-    ELSE NOT EXISTS (SELECT 1 FROM hookledger.events e WHERE e.type = wanted.type ORDER BY e.received_at DESC OFFSET 2000) END;
+WHERE (
+    SELECT count(*) <= 2000 AND count(*) FILTER (WHERE newest.source = sqlc.arg(source)::text) = 0
+    FROM (
+        SELECT e.source FROM hookledger.events e WHERE e.type BETWEEN wanted.type AND wanted.type
+        ORDER BY e.type DESC, e.received_at DESC LIMIT 2001) newest);
 
 -- name: OpenDisputeEvents :many
 -- Those that wait for our answer come first, soonest deadline first.

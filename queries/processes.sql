@@ -21,6 +21,6 @@ ORDER BY up_since;
 -- source has no events that could look new.
 INSERT INTO hookledger.sources AS s (name, key_rule) VALUES (@name, @key_rule)
 ON CONFLICT (name) DO UPDATE SET key_rule = CASE
-    WHEN @rekey::boolean OR (SELECT min(e.received_at) FROM hookledger.events e WHERE e.source = s.name) IS NULL
+    WHEN @rekey::boolean OR hookledger.first_received(s.name) IS NULL
     THEN excluded.key_rule ELSE s.key_rule END
 RETURNING key_rule;

@@ -74,7 +74,9 @@ WHERE replay_id = @replay_id GROUP BY type ORDER BY 3 DESC, 2 DESC, 1 LIMIT 500;
 -- name: ListReplayTypesNeverReceived :many
 SELECT DISTINCT t.type FROM hookledger.replay_types t
 WHERE t.replay_id = @replay_id AND t.taken > 0
-  AND NOT EXISTS (SELECT 1 FROM hookledger.events e WHERE e.type = t.type AND e.source = @source AND e.origin = 'webhook')
+  AND (SELECT e.id FROM hookledger.events e
+       WHERE e.type BETWEEN t.type AND t.type AND e.source || '' = @source::text AND e.origin = 'webhook'
+       ORDER BY e.type DESC, e.received_at DESC LIMIT 1) IS NULL
 ORDER BY 1;
 
 -- name: ListReplayAPIVersions :many
@@ -83,8 +85,8 @@ SELECT DISTINCT api_version FROM hookledger.replay_types WHERE replay_id = @repl
 -- name: SummariseRecentWebhooks :many
 -- The tenants and API versions among a source's latest events.
 SELECT DISTINCT recent.tenant, recent.api_version FROM (
-    SELECT e.tenant, e.api_version, e.origin FROM hookledger.events e WHERE e.source = @source
-    ORDER BY e.received_at DESC LIMIT 5000) recent
+    SELECT e.tenant, e.api_version, e.origin FROM hookledger.events e WHERE e.source BETWEEN @source::text AND @source::text
+    ORDER BY e.source DESC, e.received_at DESC LIMIT 5000) recent
 WHERE recent.origin = 'webhook';
 
 -- name: AnyProcessServes :one

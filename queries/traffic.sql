@@ -1,8 +1,8 @@
 -- name: AddTraffic :exec
-INSERT INTO hookledger.traffic AS t (minute, source, received, duplicates, conflicts, unrouted, refused, bad_signatures,
-    delivered, failed, delay_ms_sum, delay_ms_max, backlog, oldest_wait_ms)
+INSERT INTO hookledger.traffic AS t (minutes, minute, source, received, duplicates, conflicts, unrouted, refused,
+    bad_signatures, delivered, failed, delay_ms_sum, delay_ms_max, backlog, oldest_wait_ms)
 SELECT * FROM (
-    SELECT unnest(@minutes::timestamptz[]) AS minute, unnest(@sources::text[]) AS source,
+    SELECT unnest(@lengths::smallint[]) AS minutes, unnest(@starts::timestamptz[]) AS minute, unnest(@sources::text[]) AS source,
            unnest(@received::bigint[]) AS received, unnest(@duplicates::bigint[]) AS duplicates,
            unnest(@conflicts::bigint[]) AS conflicts, unnest(@unrouted::bigint[]) AS unrouted,
            unnest(@refused::bigint[]) AS refused, unnest(@bad_signatures::bigint[]) AS bad_signatures,
@@ -10,8 +10,8 @@ SELECT * FROM (
            unnest(@delay_ms_sum::bigint[]) AS delay_ms_sum, unnest(@delay_ms_max::bigint[]) AS delay_ms_max,
            unnest(@backlog::bigint[]) AS backlog, unnest(@oldest_wait_ms::bigint[]) AS oldest_wait_ms
 ) added
-ORDER BY added.minute, added.source
-ON CONFLICT (minute, source) DO UPDATE SET
+ORDER BY added.minutes, added.minute, added.source
+ON CONFLICT (minutes, minute, source) DO UPDATE SET
     received = t.received + excluded.received,
     duplicates = t.duplicates + excluded.duplicates,
     conflicts = t.conflicts + excluded.conflicts,
@@ -26,14 +26,20 @@ ON CONFLICT (minute, source) DO UPDATE SET
     oldest_wait_ms = greatest(t.oldest_wait_ms, excluded.oldest_wait_ms);
 
 -- name: TrafficInBuckets :many
+-- It reads quarters of an hour from quarters_from to quarters_to, and minutes on either side.
 SELECT date_bin(@step::interval, minute, @since::timestamptz)::timestamptz AS start, source,
        sum(received)::bigint AS received, sum(duplicates)::bigint AS duplicates, sum(conflicts)::bigint AS conflicts,
        sum(unrouted)::bigint AS unrouted, sum(refused)::bigint AS refused, sum(bad_signatures)::bigint AS bad_signatures,
        sum(delivered)::bigint AS delivered, sum(failed)::bigint AS failed, sum(delay_ms_sum)::bigint AS delay_ms_sum,
        max(delay_ms_max)::bigint AS delay_ms_max, max(backlog)::bigint AS backlog,
        max(oldest_wait_ms)::bigint AS oldest_wait_ms
-FROM hookledger.traffic
-WHERE minute >= @since AND minute < @until::timestamptz
+FROM (
+    SELECT * FROM hookledger.traffic a WHERE a.minutes = 1 AND a.minute >= @since AND a.minute < @quarters_from::timestamptz
+    UNION ALL
+    SELECT * FROM hookledger.traffic b WHERE b.minutes = 15 AND b.minute >= @quarters_from AND b.minute < @quarters_to::timestamptz
+    UNION ALL
+    SELECT * FROM hookledger.traffic c WHERE c.minutes = 1 AND c.minute >= @quarters_to AND c.minute < @until::timestamptz
+) rollups
 GROUP BY 1, 2
 ORDER BY 1, 2;
 

@@ -92,7 +92,7 @@ func TestARunOfBadSignaturesStandsUntilTheSourceIsAcceptedAgain(t *testing.T) {
 	forge()
 	forge()
 	pgtest.Eventually(t, "both are counted", func() bool {
-		return apptest.Query[int](program, "SELECT coalesce(sum(bad_signatures), 0) FROM hookledger.traffic") == 2
+		return apptest.Query[int](program, "SELECT coalesce(sum(bad_signatures), 0) FROM hookledger.traffic WHERE minutes = 1") == 2
 	})
 	awaitPass(t, program)
 	if stray := standing(t, program, alert.Refused); len(stray) > 0 {

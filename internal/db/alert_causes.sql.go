@@ -63,11 +63,9 @@ func (q *Queries) FindDead(ctx context.Context, rowLimit int32) ([]FindDeadRow, 
 }
 
 const findLatestEvents = `-- name: FindLatestEvents :many
-SELECT s.name::text AS source, latest.received_at
-FROM (SELECT unnest($1::text[]) AS name) s CROSS JOIN LATERAL (
-    SELECT e.received_at FROM hookledger.events e
-    WHERE (e.source, e.received_at) <= (s.name COLLATE "C", 'infinity') AND e.source >= s.name COLLATE "C"
-    ORDER BY e.source DESC, e.received_at DESC LIMIT 1) latest
+SELECT s.name::text AS source, s.latest::timestamptz AS received_at
+FROM (SELECT name, hookledger.latest_received(name) AS latest FROM unnest($1::text[]) AS name OFFSET 0) s
+WHERE s.latest IS NOT NULL
 `
 
 type FindLatestEventsRow struct {
@@ -207,7 +205,7 @@ SELECT count(*) AS minutes, coalesce(max(busy.minute) - min(busy.minute), '0')::
        coalesce(max(busy.lull), '0')::interval AS longest_lull
 FROM (
     SELECT t.minute, t.minute - lag(t.minute) OVER (ORDER BY t.minute) AS lull FROM hookledger.traffic t
-    WHERE t.minute BETWEEN $1::timestamptz AND $2::timestamptz AND t.source = $3 AND t.received > 0) busy
+    WHERE t.minutes = 1 AND t.minute BETWEEN $1::timestamptz AND $2::timestamptz AND t.source = $3 AND t.received > 0) busy
 `
 
 type MeasureLullsParams struct {

@@ -407,54 +407,6 @@ func (q *Queries) EventsMatching(ctx context.Context, arg EventsMatchingParams) 
 	return items, nil
 }
 
-const firstEventTime = `-- name: FirstEventTime :many
-SELECT received_at FROM hookledger.events WHERE source = $1 ORDER BY received_at LIMIT 1
-`
-
-func (q *Queries) FirstEventTime(ctx context.Context, source string) ([]time.Time, error) {
-	rows, err := q.db.Query(ctx, firstEventTime, source)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []time.Time{}
-	for rows.Next() {
-		var received_at time.Time
-		if err := rows.Scan(&received_at); err != nil {
-			return nil, err
-		}
-		items = append(items, received_at)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const lastEventTime = `-- name: LastEventTime :many
-SELECT received_at FROM hookledger.events WHERE source = $1 ORDER BY received_at DESC LIMIT 1
-`
-
-func (q *Queries) LastEventTime(ctx context.Context, source string) ([]time.Time, error) {
-	rows, err := q.db.Query(ctx, lastEventTime, source)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []time.Time{}
-	for rows.Next() {
-		var received_at time.Time
-		if err := rows.Scan(&received_at); err != nil {
-			return nil, err
-		}
-		items = append(items, received_at)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const receiptsOfEvent = `-- name: ReceiptsOfEvent :many
 SELECT received_at, origin, difference, body_sha256
 FROM hookledger.receipts
@@ -517,4 +469,34 @@ func (q *Queries) ResolveConflict(ctx context.Context, arg ResolveConflictParams
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const sourceSpan = `-- name: SourceSpan :many
+SELECT hookledger.first_received($1::text)::timestamptz AS first_at, hookledger.latest_received($1)::timestamptz AS latest_at
+WHERE hookledger.first_received($1) IS NOT NULL
+`
+
+type SourceSpanRow struct {
+	FirstAt  time.Time
+	LatestAt time.Time
+}
+
+func (q *Queries) SourceSpan(ctx context.Context, source string) ([]SourceSpanRow, error) {
+	rows, err := q.db.Query(ctx, sourceSpan, source)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []SourceSpanRow{}
+	for rows.Next() {
+		var i SourceSpanRow
+		if err := rows.Scan(&i.FirstAt, &i.LatestAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

@@ -208,7 +208,7 @@ SELECT t.source, t.minute, t.bad_signatures, (CASE WHEN t.delivered = 0 THEN t.f
 FROM hookledger.traffic t
 LEFT JOIN (SELECT r.source, max(r.refused_at) AS refused_at FROM hookledger.refusals r WHERE r.status = 401 GROUP BY r.source) latest
     ON latest.source = t.source AND date_trunc('minute', latest.refused_at) = t.minute
-WHERE t.minute > $1 AND t.source <> '' AND (t.bad_signatures > 0 OR (t.failed > 0 AND t.delivered = 0))
+WHERE t.minutes = 1 AND t.minute > $1 AND t.source <> '' AND (t.bad_signatures > 0 OR (t.failed > 0 AND t.delivered = 0))
 ORDER BY t.source, t.minute
 `
 
@@ -422,7 +422,7 @@ func (q *Queries) ListReplaysTouching(ctx context.Context, arg ListReplaysTouchi
 const listSourcesInUseBy = `-- name: ListSourcesInUseBy :many
 SELECT given.name::text AS source FROM unnest($1::text[]) AS given(name)
 WHERE EXISTS (SELECT 1 FROM hookledger.sources s WHERE s.name = given.name COLLATE "C" AND s.added_at < $2)
-   OR (SELECT min(e.received_at) FROM hookledger.events e WHERE e.source = given.name COLLATE "C") < $2
+   OR hookledger.first_received(given.name) < $2
 ORDER BY 1
 `
 

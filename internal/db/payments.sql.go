@@ -434,30 +434,6 @@ func (q *Queries) SourceEventsInWindow(ctx context.Context, arg SourceEventsInWi
 	return items, nil
 }
 
-const sourceRecordsBegin = `-- name: SourceRecordsBegin :many
-SELECT received_at FROM hookledger.events WHERE source = $1 ORDER BY received_at LIMIT 1
-`
-
-func (q *Queries) SourceRecordsBegin(ctx context.Context, source string) ([]time.Time, error) {
-	rows, err := q.db.Query(ctx, sourceRecordsBegin, source)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []time.Time{}
-	for rows.Next() {
-		var received_at time.Time
-		if err := rows.Scan(&received_at); err != nil {
-			return nil, err
-		}
-		items = append(items, received_at)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const stepsOfEvents = `-- name: StepsOfEvents :many
 SELECT event_id, step, count(*) FILTER (WHERE result = 'ok') AS succeeded,
     count(*) FILTER (WHERE result IN ('unknown', 'lost')) AS unanswered
@@ -558,11 +534,11 @@ func (q *Queries) TwinPayments(ctx context.Context, arg TwinPaymentsParams) ([][
 const typesNeverSent = `-- name: TypesNeverSent :many
 SELECT wanted.type::text
 FROM unnest($1::text[]) AS wanted (type)
-WHERE CASE WHEN EXISTS (
-        SELECT 1 FROM (SELECT e.source FROM hookledger.events e WHERE e.type = wanted.type ORDER BY e.received_at DESC LIMIT 2000) newest
-        WHERE newest.source = $2::text)
-    THEN false
-    ELSE NOT EXISTS (SELECT 1 FROM hookledger.events e WHERE e.type = wanted.type ORDER BY e.received_at DESC OFFSET 2000) END
+WHERE (
+    SELECT count(*) <= 2000 AND count(*) FILTER (WHERE newest.source = $2::text) = 0
+    FROM (
+        SELECT e.source FROM hookledger.events e WHERE e.type BETWEEN wanted.type AND wanted.type
+        ORDER BY e.type DESC, e.received_at DESC LIMIT 2001) newest)
 `
 
 type TypesNeverSentParams struct {

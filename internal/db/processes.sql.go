@@ -11,7 +11,7 @@ import (
 const adoptKeyRule = `-- name: AdoptKeyRule :one
 INSERT INTO hookledger.sources AS s (name, key_rule) VALUES ($1, $2)
 ON CONFLICT (name) DO UPDATE SET key_rule = CASE
-    WHEN $3::boolean OR (SELECT min(e.received_at) FROM hookledger.events e WHERE e.source = s.name) IS NULL
+    WHEN $3::boolean OR hookledger.first_received(s.name) IS NULL
     THEN excluded.key_rule ELSE s.key_rule END
 RETURNING key_rule
 `

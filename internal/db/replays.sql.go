@@ -362,7 +362,9 @@ func (q *Queries) ListReplayTypes(ctx context.Context, replayID int64) ([]ListRe
 const listReplayTypesNeverReceived = `-- name: ListReplayTypesNeverReceived :many
 SELECT DISTINCT t.type FROM hookledger.replay_types t
 WHERE t.replay_id = $1 AND t.taken > 0
-  AND NOT EXISTS (SELECT 1 FROM hookledger.events e WHERE e.type = t.type AND e.source = $2 AND e.origin = 'webhook')
+  AND (SELECT e.id FROM hookledger.events e
+       WHERE e.type BETWEEN t.type AND t.type AND e.source || '' = $2::text AND e.origin = 'webhook'
+       ORDER BY e.type DESC, e.received_at DESC LIMIT 1) IS NULL
 ORDER BY 1
 `
 
@@ -704,8 +706,8 @@ func (q *Queries) SaveReplay(ctx context.Context, arg SaveReplayParams) error {
 
 const summariseRecentWebhooks = `-- name: SummariseRecentWebhooks :many
 SELECT DISTINCT recent.tenant, recent.api_version FROM (
-    SELECT e.tenant, e.api_version, e.origin FROM hookledger.events e WHERE e.source = $1
-    ORDER BY e.received_at DESC LIMIT 5000) recent
+    SELECT e.tenant, e.api_version, e.origin FROM hookledger.events e WHERE e.source BETWEEN $1::text AND $1::text
+    ORDER BY e.source DESC, e.received_at DESC LIMIT 5000) recent
 WHERE recent.origin = 'webhook'
 `
 

@@ -36,19 +36,19 @@ func (q *Queries) AddRefusals(ctx context.Context, arg AddRefusalsParams) error 
 }
 
 const addTraffic = `-- name: AddTraffic :exec
-INSERT INTO hookledger.traffic AS t (minute, source, received, duplicates, conflicts, unrouted, refused, bad_signatures,
-    delivered, failed, delay_ms_sum, delay_ms_max, backlog, oldest_wait_ms)
-SELECT minute, source, received, duplicates, conflicts, unrouted, refused, bad_signatures, delivered, failed, delay_ms_sum, delay_ms_max, backlog, oldest_wait_ms FROM (
-    SELECT unnest($1::timestamptz[]) AS minute, unnest($2::text[]) AS source,
-           unnest($3::bigint[]) AS received, unnest($4::bigint[]) AS duplicates,
-           unnest($5::bigint[]) AS conflicts, unnest($6::bigint[]) AS unrouted,
-           unnest($7::bigint[]) AS refused, unnest($8::bigint[]) AS bad_signatures,
-           unnest($9::bigint[]) AS delivered, unnest($10::bigint[]) AS failed,
-           unnest($11::bigint[]) AS delay_ms_sum, unnest($12::bigint[]) AS delay_ms_max,
-           unnest($13::bigint[]) AS backlog, unnest($14::bigint[]) AS oldest_wait_ms
+INSERT INTO hookledger.traffic AS t (minutes, minute, source, received, duplicates, conflicts, unrouted, refused,
+    bad_signatures, delivered, failed, delay_ms_sum, delay_ms_max, backlog, oldest_wait_ms)
+SELECT minutes, minute, source, received, duplicates, conflicts, unrouted, refused, bad_signatures, delivered, failed, delay_ms_sum, delay_ms_max, backlog, oldest_wait_ms FROM (
+    SELECT unnest($1::smallint[]) AS minutes, unnest($2::timestamptz[]) AS minute, unnest($3::text[]) AS source,
+           unnest($4::bigint[]) AS received, unnest($5::bigint[]) AS duplicates,
+           unnest($6::bigint[]) AS conflicts, unnest($7::bigint[]) AS unrouted,
+           unnest($8::bigint[]) AS refused, unnest($9::bigint[]) AS bad_signatures,
+           unnest($10::bigint[]) AS delivered, unnest($11::bigint[]) AS failed,
+           unnest($12::bigint[]) AS delay_ms_sum, unnest($13::bigint[]) AS delay_ms_max,
+           unnest($14::bigint[]) AS backlog, unnest($15::bigint[]) AS oldest_wait_ms
 ) added
-ORDER BY added.minute, added.source
-ON CONFLICT (minute, source) DO UPDATE SET
+ORDER BY added.minutes, added.minute, added.source
+ON CONFLICT (minutes, minute, source) DO UPDATE SET
     received = t.received + excluded.received,
     duplicates = t.duplicates + excluded.duplicates,
     conflicts = t.conflicts + excluded.conflicts,
@@ -64,7 +64,8 @@ ON CONFLICT (minute, source) DO UPDATE SET
 `
 
 type AddTrafficParams struct {
-	Minutes       []time.Time
+	Lengths       []int16
+	Starts        []time.Time
 	Sources       []string
 	Received      []int64
 	Duplicates    []int64
@@ -82,7 +83,8 @@ type AddTrafficParams struct {
 
 func (q *Queries) AddTraffic(ctx context.Context, arg AddTrafficParams) error {
 	_, err := q.db.Exec(ctx, addTraffic,
-		arg.Minutes,
+		arg.Lengths,
+		arg.Starts,
 		arg.Sources,
 		arg.Received,
 		arg.Duplicates,
@@ -147,16 +149,23 @@ SELECT date_bin($1::interval, minute, $2::timestamptz)::timestamptz AS start, so
        sum(delivered)::bigint AS delivered, sum(failed)::bigint AS failed, sum(delay_ms_sum)::bigint AS delay_ms_sum,
        max(delay_ms_max)::bigint AS delay_ms_max, max(backlog)::bigint AS backlog,
        max(oldest_wait_ms)::bigint AS oldest_wait_ms
-FROM hookledger.traffic
-WHERE minute >= $2 AND minute < $3::timestamptz
+FROM (
+    SELECT minutes, minute, source, received, duplicates, conflicts, unrouted, refused, bad_signatures, delivered, failed, delay_ms_sum, delay_ms_max, backlog, oldest_wait_ms FROM hookledger.traffic a WHERE a.minutes = 1 AND a.minute >= $2 AND a.minute < $3::timestamptz
+    UNION ALL
+    SELECT minutes, minute, source, received, duplicates, conflicts, unrouted, refused, bad_signatures, delivered, failed, delay_ms_sum, delay_ms_max, backlog, oldest_wait_ms FROM hookledger.traffic b WHERE b.minutes = 15 AND b.minute >= $3 AND b.minute < $4::timestamptz
+    UNION ALL
+    SELECT minutes, minute, source, received, duplicates, conflicts, unrouted, refused, bad_signatures, delivered, failed, delay_ms_sum, delay_ms_max, backlog, oldest_wait_ms FROM hookledger.traffic c WHERE c.minutes = 1 AND c.minute >= $4 AND c.minute < $5::timestamptz
+) rollups
 GROUP BY 1, 2
 ORDER BY 1, 2
 `
 
 type TrafficInBucketsParams struct {
-	Step  time.Duration
-	Since time.Time
-	Until time.Time
+	Step         time.Duration
+	Since        time.Time
+	QuartersFrom time.Time
+	QuartersTo   time.Time
+	Until        time.Time
 }
 
 type TrafficInBucketsRow struct {
@@ -176,8 +185,15 @@ type TrafficInBucketsRow struct {
 	OldestWaitMs  int64
 }
 
+// It reads quarters of an hour from quarters_from to quarters_to, and minutes on either side.
 func (q *Queries) TrafficInBuckets(ctx context.Context, arg TrafficInBucketsParams) ([]TrafficInBucketsRow, error) {
-	rows, err := q.db.Query(ctx, trafficInBuckets, arg.Step, arg.Since, arg.Until)
+	rows, err := q.db.Query(ctx, trafficInBuckets,
+		arg.Step,
+		arg.Since,
+		arg.QuartersFrom,
+		arg.QuartersTo,
+		arg.Until,
+	)
 	if err != nil {
 		return nil, err
 	}

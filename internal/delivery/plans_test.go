@@ -30,6 +30,7 @@ var hotQueries = []string{
 	"SettleDeliveries", "AdvanceDeliveries", "RescheduleDeliveries", "WakeNextInLine", "EndWaitForCreate", "AddFaults",
 	"AnyLeaseLapsed", "YieldIdleTurns", "EntitiesLeftWaiting", "EventsWithSmallBodies", "CandidatesByTime", "CandidatesByTerm",
 	"CandidatesByStatus", "EventsMatching", "EventsByID", "ListUnfinished", "AttemptsOfEvent", "SettledOfEvents",
+	"SourceSpan", "TypesNeverSent", "EventsByTerms", "FactsOfEvents", "HandlingOfEvents",
 }
 
 type planNode struct {
@@ -106,7 +107,7 @@ func TestHotQueriesStayOnIndexesHoweverWrongTheStatisticsAre(t *testing.T) {
 	exec("ANALYZE") // The plans are made, and kept, for empty tables.
 	w.round("empty")
 	w.claim("customer.subscription.created", "done", seeded)
-	w.claim("invoice.paid", "held", seeded)
+	w.claim("invoice.created", "held", seeded)
 	w.finish()
 
 	for _, statistics := range []string{"stale", "fresh"} {
@@ -165,7 +166,7 @@ func (w workload) claim(eventType, prefix string, count int) []ledger.Claimed {
 	for i := range arrivals {
 		name := fmt.Sprint(prefix, i)
 		// Only the part after the last dot is in the id, so that one id can come with two types.
-		body := apptest.StripeEvent{ID: name + eventType[strings.LastIndex(eventType, "."):], Type: eventType, Object: fmt.Sprintf(`{"id":%q}`, name)}.Body()
+		body := apptest.StripeEvent{ID: name + eventType[strings.LastIndex(eventType, "."):], Type: eventType, Object: fmt.Sprintf(`{"id":%q,"object":"customer"}`, name)}.Body()
 		arrivals[i] = ledger.Arrival{Source: w.source, Origin: ledger.OriginWebhook, Body: body, Identity: w.source.Sender.Identify(nil, body)}
 	}
 	claimed, err := w.ledger.ClaimAll(w.t.Context(), arrivals)
@@ -191,11 +192,15 @@ func (w workload) round(name string) {
 	w.finish()
 	must(w.t, w.workers.Sweep(ctx))
 	for _, filter := range []ledger.Filter{
-		{}, {Source: "in", Type: "customer.subscription.updated"}, {EventID: "held7.paid"}, {Entity: "done7"}, {Status: ledger.Dead}, {Status: ledger.Pending},
+		{}, {Source: "in", Type: "customer.subscription.updated"}, {EventID: "held7.created"}, {Entity: "done7"}, {Status: ledger.Dead}, {Status: ledger.Pending},
 	} {
 		_, err := w.ledger.List(ctx, filter)
 		must(w.t, err)
 	}
 	_, err := w.desk.History(ctx, id)
+	must(w.t, err)
+	_, _, err = w.ledger.Span(ctx, "quiet")
+	must(w.t, err)
+	_, err = w.indexer.Open(ctx, payments.Ref{Source: "in", ID: name + "0"}, operator)
 	must(w.t, err)
 }

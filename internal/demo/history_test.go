@@ -27,8 +27,8 @@ func TestTheWeekIsDeliveredAndItsRecordsAgree(t *testing.T) {
 		"every source has events":       `SELECT count(DISTINCT source) = 4 FROM hookledger.events`,
 		"every id is readable":          `SELECT bool_and(unreadable = '' AND routing = 'routed') FROM hookledger.events`,
 		"some events came twice":        `SELECT count(*) > 10 AND bool_and(difference = 'identical') FROM hookledger.receipts`,
-		"the charts count every event":  `SELECT sum(received) = (SELECT count(*) FROM hookledger.events) FROM hookledger.traffic`,
-		"the charts count each success": `SELECT sum(delivered) = (SELECT count(*) FROM hookledger.settled WHERE outcome = 'delivered') FROM hookledger.traffic`,
+		"the charts count every event":  `SELECT sum(received) = (SELECT count(*) FROM hookledger.events) FROM hookledger.traffic WHERE minutes = 15`,
+		"the charts count each success": `SELECT sum(delivered) = (SELECT count(*) FROM hookledger.settled WHERE outcome = 'delivered') FROM hookledger.traffic WHERE minutes = 15`,
 		"work follows its event closely": `SELECT bool_and(s.settled_at - e.received_at BETWEEN '0' AND '1 minute')
 			FROM hookledger.settled s JOIN hookledger.events e ON e.id = s.event_id`,
 		"three orders are dead": `SELECT count(*) = 3 AND count(DISTINCT cause) = 1 FROM hookledger.queue WHERE status = 'dead'`,

@@ -85,4 +85,3 @@ func (l *Ledger) commitWaiting(ctx context.Context, committer int) {
 		}
 	}
 }
-

@@ -109,14 +109,12 @@ func eventFrom(row db.EventsByIDRow) Event {
 
 // Span returns when a source's first and latest events were received. Both are zero if it has none.
 func (l *Ledger) Span(ctx context.Context, source string) (first, latest time.Time, err error) {
-	var firsts, latests []time.Time
-	err = db.Pipeline(ctx, l.pool, db.PinnedPlans(ctx),
-		func(q *db.Queries) (err error) { firsts, err = q.FirstEventTime(ctx, source); return err },
-		func(q *db.Queries) (err error) { latests, err = q.LastEventTime(ctx, source); return err })
-	if err != nil || len(firsts) == 0 {
+	var spans []db.SourceSpanRow
+	err = db.Pipeline(ctx, l.pool, db.PinnedPlans(ctx), func(q *db.Queries) (err error) { spans, err = q.SourceSpan(ctx, source); return err })
+	if err != nil || len(spans) == 0 {
 		return first, latest, err
 	}
-	return firsts[0], latests[0], nil
+	return spans[0].FirstAt, spans[0].LatestAt, nil
 }
 
 func noSuchEvent(id int64) error { return fault.NotFound("there is no event %d", id) }

@@ -40,25 +40,32 @@ func (c Counts) Plus(o Counts) Counts {
 	}
 }
 
-type sourceMinute struct {
+// quarter is the length of the coarser of the two rollups.
+const quarter = 15 * time.Minute
+
+// A rollup names one row: a source's minute or quarter, which starts at a Unix time.
+type rollup struct {
 	source string
-	minute int64
+	start  int64
+	length time.Duration
 }
 
 // tally holds what is counted but not yet written. Counting in the claim itself would make every claim wait for one row.
 type tally struct {
 	mu       sync.Mutex
-	unsaved  map[sourceMinute]Counts
+	unsaved  map[rollup]Counts
 	totals   map[string]Counts
 	refusals map[string][]Refusal
 }
 
-// Count adds to a source's rollup for the minute of at.
+// Count adds to a source's rollups for the time at.
 func (l *Ledger) Count(source string, at time.Time, counts Counts) {
 	t := &l.tally
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.addUnsaved(sourceMinute{source, at.Unix() / 60}, counts)
+	for _, length := range [...]time.Duration{time.Minute, quarter} {
+		t.addUnsaved(rollup{source, at.Truncate(length).Unix(), length}, counts)
+	}
 	if t.totals == nil {
 		t.totals = map[string]Counts{}
 	}
@@ -72,9 +79,9 @@ func (l *Ledger) Totals() map[string]Counts {
 	return maps.Clone(l.tally.totals)
 }
 
-func (t *tally) addUnsaved(key sourceMinute, counts Counts) {
+func (t *tally) addUnsaved(key rollup, counts Counts) {
 	if t.unsaved == nil {
-		t.unsaved = map[sourceMinute]Counts{}
+		t.unsaved = map[rollup]Counts{}
 	}
 	t.unsaved[key] = t.unsaved[key].Plus(counts)
 }
@@ -106,10 +113,11 @@ func (l *Ledger) Flush(ctx context.Context) error {
 	return fmt.Errorf("writing traffic figures: %w", err)
 }
 
-func trafficParams(unsaved map[sourceMinute]Counts) db.AddTrafficParams {
+func trafficParams(unsaved map[rollup]Counts) db.AddTrafficParams {
 	var p db.AddTrafficParams
 	for key, c := range unsaved {
-		p.Minutes = append(p.Minutes, time.Unix(key.minute*60, 0))
+		p.Lengths = append(p.Lengths, int16(key.length/time.Minute))
+		p.Starts = append(p.Starts, time.Unix(key.start, 0))
 		p.Sources = append(p.Sources, key.source)
 		p.Received = append(p.Received, c.Received)
 		p.Unrouted = append(p.Unrouted, c.Unrouted)
@@ -137,7 +145,14 @@ type Bucket struct {
 // Traffic returns the rollups from since until just before until, summed in steps that begin at since. Steps without
 // traffic are left out.
 func (l *Ledger) Traffic(ctx context.Context, since, until time.Time, step time.Duration) ([]Bucket, error) {
-	rows, err := db.New(l.pool).TrafficInBuckets(ctx, db.TrafficInBucketsParams{Since: since, Until: until, Step: max(step, time.Minute)})
+	params := db.TrafficInBucketsParams{Since: since, Until: until, Step: max(step, time.Minute), QuartersFrom: until, QuartersTo: until}
+	from, to := since.Add(quarter-1).Truncate(quarter), until.Truncate(quarter)
+	// Quarters serve only if none of them would fall into two steps.
+	if from.Before(to) && (params.Step >= until.Sub(since) || from.Equal(since) && params.Step%quarter == 0) {
+		params.QuartersFrom, params.QuartersTo = from, to
+	}
+	var rows []db.TrafficInBucketsRow
+	err := l.planned(ctx, func(q *db.Queries) (err error) { rows, err = q.TrafficInBuckets(ctx, params); return err })
 	if err != nil {
 		return nil, fmt.Errorf("reading traffic figures: %w", err)
 	}

@@ -24,12 +24,7 @@ type Trust struct {
 }
 
 func (s *Service) addTrust(ctx context.Context, c *Customer) error {
-	var begins []time.Time
 	err := db.Pipeline(ctx, s.pool, db.PinnedPlans(ctx),
-		func(q *db.Queries) (err error) {
-			begins, err = q.SourceRecordsBegin(ctx, c.Source)
-			return err
-		},
 		func(q *db.Queries) (err error) {
 			c.Trust.NeverSent, err = q.TypesNeverSent(ctx, db.TypesNeverSentParams{Source: c.Source, Types: provider.MoneyTypes(c.Provider)})
 			return err
@@ -38,11 +33,11 @@ func (s *Service) addTrust(ctx context.Context, c *Customer) error {
 			c.Trust.Unindexed, err = q.UnindexedBacklog(ctx)
 			return err
 		})
+	if err == nil {
+		c.Trust.RecordsBegin, _, err = s.ledger.Span(ctx, c.Source)
+	}
 	if err != nil {
 		return fmt.Errorf("reading the history of source %s: %w", c.Source, err)
-	}
-	if len(begins) > 0 {
-		c.Trust.RecordsBegin = begins[0]
 	}
 	if c.Trust.Unindexed <= eventsPerPass {
 		c.Trust.Unindexed = 0

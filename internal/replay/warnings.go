@@ -129,15 +129,15 @@ func (a *adviser) aboutWindow(ctx context.Context, recent []db.SummariseRecentWe
 			a.warn(OtherAccounts, time.Time{}, "Webhooks have come for connected accounts that api.accounts does not list, so these are not checked: %s.", some(unlisted))
 		}
 	}
-	first, err := a.q.FirstEventTime(ctx, a.source.Name)
+	span, err := a.q.SourceSpan(ctx, a.source.Name)
 	if err != nil || a.r.RecordOnly || a.r.Waiting == 0 {
 		return err
 	}
 	const advice = " Your application may have handled these events already. To load them as history without delivering them, use record only."
-	if len(first) == 0 {
+	if len(span) == 0 {
 		a.warn(BeforeFirstEvent, time.Time{}, "This source has never received an event."+advice)
-	} else if a.r.WindowFrom.Before(first[0]) {
-		a.warn(BeforeFirstEvent, first[0], "The window begins before this source's first event, at {time}."+advice)
+	} else if first := span[0].FirstAt; a.r.WindowFrom.Before(first) {
+		a.warn(BeforeFirstEvent, first, "The window begins before this source's first event, at {time}."+advice)
 	}
 	return nil
 }

@@ -61,9 +61,9 @@ func (s *suite) newHistory(ctx context.Context, subject *bench.Subject) (history
 	_, err := subject.Pool.Exec(ctx, fmt.Sprintf(`
 		CREATE TABLE public.real_terms AS TABLE hookledger.search_terms;
 		SELECT setval('hookledger.events_id_seq', %[1]d), setval('hookledger.delivery_ids', %[1]d);
-		INSERT INTO hookledger.traffic (minute, source, received, delivered)
-		SELECT date_trunc('minute', now()) - n * interval '1 minute', source, 70, 70
-		FROM generate_series(60, 60 * 24 * 31) n, unnest(ARRAY['live', 'held']) source`, h.lastID*patterns))
+		INSERT INTO hookledger.traffic (minutes, minute, source, received, delivered)
+		SELECT minutes, date_bin('15 minutes', now(), 'epoch') - n * interval '1 minute', source, 70 * minutes, 70 * minutes
+		FROM unnest(ARRAY[1, 15]) minutes, generate_series(60, 60 * 24 * 31, minutes) n, unnest(ARRAY['live', 'held']) source`, h.lastID*patterns))
 	return h, err
 }
 

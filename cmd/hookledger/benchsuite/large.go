@@ -24,8 +24,7 @@ func (s *suite) held(ctx context.Context) error {
 			times, err := s.timePages(ctx, subject, bench.Held)
 			if err == nil {
 				slowest := times.slowest()
-				s.report.add(fmt.Sprintf("Slowest page with %d held (`%s`)", count, slowest.path), fmt.Sprintf("%.0f ms", slowest.ms),
-					"", "", "none", true)
+				s.report.note(fmt.Sprintf("Slowest page with %d held (`%s`)", count, slowest.path), fmt.Sprintf("%.0f ms", slowest.ms))
 			}
 			return err
 		})
@@ -36,7 +35,7 @@ func (s *suite) held(ctx context.Context) error {
 	})
 }
 
-// large measures a ledger that has grown: its pages, its rate, a replay and a prune.
+// large measures a ledger that has grown: its pages, its rate, a prune and a replay.
 func (s *suite) large(ctx context.Context) error {
 	return s.inNewDatabase(ctx, func(database bench.Database) error {
 		var h history
@@ -62,10 +61,10 @@ func (s *suite) large(ctx context.Context) error {
 		if err := s.againstEmpty(ctx, database, fmt.Sprintf("Delivered per second with %d stored", s.Events)); err != nil {
 			return err
 		}
-		if err := s.on(ctx, database, s.hookledger, func(subject *bench.Subject) error { return s.replay(ctx, database, subject, h) }); err != nil {
+		if err := s.on(ctx, database, s.hookledger, func(subject *bench.Subject) error { return s.prune(ctx, database, subject, h) }); err != nil {
 			return err
 		}
-		return s.on(ctx, database, s.hookledger, func(subject *bench.Subject) error { return s.prune(ctx, database, subject, h) })
+		return s.on(ctx, database, s.hookledger, func(subject *bench.Subject) error { return s.replay(ctx, database, subject, h) })
 	})
 }
 

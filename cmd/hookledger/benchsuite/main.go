@@ -62,7 +62,8 @@ func (s *suite) Run(ctx context.Context, out io.Writer) (err error) {
 	if s.self, err = os.Executable(); err != nil {
 		return err
 	}
-	if s.rig, err = bench.NewRig(ctx, s.Dir, s.log, "shared_preload_libraries = 'pg_stat_statements'"); err != nil {
+	// The buffers have room for the large ledger's indexes, as those of a server that was sized for it would.
+	if s.rig, err = bench.NewRig(ctx, s.Dir, s.log, "shared_buffers = 2GB", "shared_preload_libraries = 'pg_stat_statements'"); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.rig.Close()) }()

@@ -95,7 +95,7 @@ func TestDelaysAndFiltersMeanTheSameInstantsInEveryTimeZone(t *testing.T) {
 		t.Errorf("a delay of an hour is %s", wait)
 	}
 	s.await("it is counted in its own minute", `EXISTS (SELECT FROM hookledger.traffic t, hookledger.events e
-		WHERE t.received = 1 AND e.received_at - t.minute BETWEEN '0' AND '1 minute')`)
+		WHERE t.minutes = 1 AND t.received = 1 AND e.received_at - t.minute BETWEEN '0' AND '1 minute')`)
 
 	type page struct {
 		Events []struct {
