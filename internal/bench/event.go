@@ -10,7 +10,7 @@ import (
 )
 
 // Secret signs the load.
-const Secret = "whsec_benchmark" //nolint:gosec // It guards a throwaway server on loopback.
+const Secret = "whsec_benchmark"
 
 const customers = 50_000
 

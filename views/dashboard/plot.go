@@ -144,15 +144,15 @@ func shortCount(n int64) string {
 func roundDuration(n int64) int64 {
 	for _, tier := range []struct {
 		unit      time.Duration
-		multiples []time.Duration
+		multiples []int64
 	}{
-		{time.Millisecond, []time.Duration{5, 10, 25, 50, 100, 250, 500}},
-		{time.Second, []time.Duration{1, 2, 5, 10, 20, 30}},
-		{time.Minute, []time.Duration{1, 2, 5, 10, 20, 30}},
-		{time.Hour, []time.Duration{1, 2, 3, 6, 12, 24}},
+		{time.Millisecond, []int64{5, 10, 25, 50, 100, 250, 500}},
+		{time.Second, []int64{1, 2, 5, 10, 20, 30}},
+		{time.Minute, []int64{1, 2, 5, 10, 20, 30}},
+		{time.Hour, []int64{1, 2, 3, 6, 12, 24}},
 	} {
 		for _, multiple := range tier.multiples {
-			if round := int64(multiple * tier.unit); round >= n {
+			if round := multiple * int64(tier.unit); round >= n {
 				return round
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -112,7 +113,7 @@ func TestDelaysAndFiltersMeanTheSameInstantsInEveryTimeZone(t *testing.T) {
 		if found := list(before, after).Events; len(found) != 1 || found[0].ReceivedAt.Before(before) || found[0].ReceivedAt.After(after) {
 			t.Errorf("at offset %d, from %s to %s has %+v", offset, before, after, found)
 		}
-		if found := append(list(before.Add(-24*time.Hour), before).Events, list(after, after.Add(24*time.Hour)).Events...); len(found) > 0 {
+		if found := slices.Concat(list(before.Add(-24*time.Hour), before).Events, list(after, after.Add(24*time.Hour)).Events); len(found) > 0 {
 			t.Errorf("at offset %d, the days before and after have %+v", offset, found)
 		}
 	}

@@ -22,7 +22,7 @@ import (
 )
 
 // Secret is the signing secret of the source in Settings.
-const Secret = "whsec_c2lnbmluZy1zZWNyZXQtb2YtdGVzdHM="
+const Secret = "whsec_c2lnbmluZy1zZWNyZXQtb2YtdGVzdHM=" //nolint:gosec // It guards throwaway servers on loopback.
 
 // Settings describe one source "in", one destination "app" and one route "main". Each field but Provider is TOML to add
 // to that table; More goes at the end.
