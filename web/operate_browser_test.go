@@ -83,6 +83,28 @@ func TestAnEngineerClearsTheDemosTroubles(t *testing.T) {
 	}
 }
 
+func TestAnOperatorRecoversTheDemosOutage(t *testing.T) {
+	t.Parallel()
+	b := browsertest.Open(t)
+	d := apptest.StartDemo(t)
+	b.Visit(d.SignInURL(staff.Operator))
+	b.WaitText("Compared with Paddle") // Reconciling has dealt with the other sources.
+	b.WaitText("Compared with GitHub")
+	b.Click("Replay this window")
+	b.Click("Preview")
+	b.WaitText("will be stored and delivered")
+	b.Click("Start replay")
+	b.WaitText("It goes on if you close this page")
+	b.WaitText("Done")
+
+	const pulled = "SELECT count(*) FROM hookledger.events WHERE origin = 'pull' AND source LIKE $1"
+	if apptest.Query[int](d.Program, pulled, "billing") == 0 {
+		t.Error("nothing was pulled from Stripe")
+	}
+	b.Click("Dashboard")
+	b.WaitText(fmt.Sprintf("%d recovered, none missing; store cannot be checked", apptest.Query[int](d.Program, pulled, "%")))
+}
+
 func TestAStuckRowIsExplainedReleasedAndSeenToSettle(t *testing.T) {
 	t.Parallel()
 	b := browsertest.Open(t)
