@@ -28,7 +28,8 @@ var ledgerSettings = []string{
 	"jit = off",
 	// The table of unfinished deliveries turns over many times a minute.
 	"autovacuum_naptime = 10s",
-	"autovacuum_vacuum_cost_limit = 1000",
+	// Without this, evicted pages pile up in the kernel, and commits wait while it writes them all at once.
+	"backend_flush_after = 1MB",
 	// The detail of an error can quote a row, and rows hold bodies.
 	"log_error_verbosity = terse",
 	"log_checkpoints = off",

@@ -14,8 +14,8 @@ import (
 
 const (
 	// A batch ends at whichever of these it reaches first. Each page that it changes may go to PostgreSQL's log whole,
-	// and the receiver's commits queue behind that write, so a batch is kept to about a megabyte of ordinary bodies.
-	batchEvents = 500
+	// and the receiver's commits queue behind that write, so a batch is kept to half a megabyte of ordinary bodies.
+	batchEvents = 250
 	batchBytes  = 4 << 20
 	// restFactor is how many times as long as a batch used the database the prune then rests. A busy database makes
 	// batches slower, so pruning backs off by itself.

@@ -91,7 +91,7 @@ func (s *suite) replay(ctx context.Context, database bench.Database, subject *be
 }
 
 func (s *suite) prune(ctx context.Context, database bench.Database, subject *bench.Subject, h history) error {
-	steady := bench.Load{Source: bench.Live, Connections: bench.Connections, Rate: pruneRate, Duration: 4 * s.Duration}
+	steady := bench.Load{Source: bench.Live, Connections: bench.Connections, Rate: pruneRate, Duration: 12 * s.Duration}
 	calm, err := s.measure(ctx, subject, steady)
 	if err != nil {
 		return err

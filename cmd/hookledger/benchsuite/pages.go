@@ -19,14 +19,14 @@ import (
 )
 
 const (
-	pageTries  = 7
+	pageTries  = 21
 	pageTarget = 200 // Milliseconds.
 )
 
 // In these paths, the capitals stand for what the first event has.
 var pages = []string{
 	"/", "/?period=30d", "/events", "/events?source=SOURCE&type=charge.succeeded", "/events?type=invoice.*", "/events?status=dead",
-	"/events?status=pending", "/events?status=settled", "/events?conflict=true", "/events?from=10d&to=9d", "/events/1", "/search?q=EMAIL",
+	"/events?status=pending", "/events?status=settled", "/events?conflict=true", "/events?from=20d&to=19d", "/events/1", "/search?q=EMAIL",
 	"/customers/SOURCE/CUSTOMER", "/disputes", "/stuck", "/failures", "/conflicts", "/compare?a=1&b=2", "/replays", "/replays/new",
 	"/sources", "/sources/SOURCE", "/destinations", "/storage", "/audit", "/staff",
 	"/api/v1/events?limit=500", "/api/v1/events?event_id=EVENT", "/api/v1/events?entity=ENTITY", "/api/v1/events?q=EMAIL",
