@@ -62,6 +62,8 @@ func (d *drill) awaitApplication(what string, condition func() bool) {
 
 // catch returns once the victim has calls in flight that will stay so.
 func (d *drill) catch(victim *replica) *trap {
+	// An open breaker allows one call at a time, and a trap that caught that one would get no more.
+	pgtest.Eventually(d.t, "the breaker is closed", func() bool { return !d.breakerOpen() })
 	trap := &trap{victim: victim.name, caught: map[string]bool{}, answerLate: make(chan struct{}), release: make(chan struct{})}
 	d.flaky.set(false, trap)
 	d.awaitApplication("the victim has calls in flight", func() bool { return len(trap.caught) >= 3 })
@@ -99,10 +101,13 @@ func (d *drill) flap(*replica) {
 	before := locked(d.flaky, func() int { return d.flaky.faults })
 	d.flaky.set(true, nil)
 	pgtest.Eventually(d.t, "the breaker has opened", func() bool {
-		return locked(d.flaky, func() bool { return d.flaky.faults > before }) &&
-			query[bool](d.site, "SELECT opened_at IS NOT NULL FROM hookledger.destinations WHERE name = 'app'")
+		return locked(d.flaky, func() bool { return d.flaky.faults > before }) && d.breakerOpen()
 	})
 	d.flaky.set(false, nil)
+}
+
+func (d *drill) breakerOpen() bool {
+	return query[bool](d.site, "SELECT EXISTS (SELECT FROM hookledger.destinations WHERE name = 'app' AND opened_at IS NOT NULL)")
 }
 
 func (d *drill) check() {
