@@ -212,7 +212,7 @@ func TestInterruptedPruneRecordsWhatItDidAndTheNextOneFinishes(t *testing.T) {
 	if !errors.Is(err, context.Canceled) || report.Bodies != batchEvents {
 		t.Fatalf("Prune = %+v, %v", report, err)
 	}
-	if f.count("audit_log WHERE detail LIKE 'pruned 500 bodies%stopped%'") != 1 {
+	if f.count(fmt.Sprintf("audit_log WHERE detail LIKE 'pruned %d bodies%%stopped%%'", batchEvents)) != 1 {
 		t.Error("the interrupted prune was not audited")
 	}
 	if f.prune(Request{}); f.count("bodies") != 0 {
