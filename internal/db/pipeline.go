@@ -44,6 +44,12 @@ func PinnedPlans(ctx context.Context) Statement {
 	return func(q *Queries) error { return q.PinPlans(ctx) }
 }
 
+// Pinned runs one query under PinnedPlans, and returns its result.
+func Pinned[T any](ctx context.Context, on Batcher, query func(*Queries) (T, error)) (result T, err error) {
+	err = Pipeline(ctx, on, PinnedPlans(ctx), func(q *Queries) (err error) { result, err = query(q); return err })
+	return result, err
+}
+
 // PlansForValues opens a pipeline whose statements have optional filters, and so need a plan for each use.
 func PlansForValues(ctx context.Context) Statement {
 	return func(q *Queries) error { return q.PlanForValues(ctx) }

@@ -60,7 +60,7 @@ func (s *Service) Evidence(ctx context.Context, ref Ref, actor audit.Actor, form
 	for i, event := range events {
 		ids[i] = event.ID
 	}
-	copies, err := pinned(ctx, s.pool, func(q *db.Queries) ([]db.HashesOfCopiesRow, error) { return q.HashesOfCopies(ctx, ids) })
+	copies, err := db.Pinned(ctx, s.pool, func(q *db.Queries) ([]db.HashesOfCopiesRow, error) { return q.HashesOfCopies(ctx, ids) })
 	if err != nil {
 		return nil, fmt.Errorf("reading the copies of a customer's events: %w", err)
 	}

@@ -43,7 +43,7 @@ func (s *Service) gather() *gathering {
 // find gives the newest events with a fact under any of the terms, newest first, and whether there were more. Terms are
 // hashes without a scope, so the caller picks which of them to keep.
 func (g *gathering) find(ctx context.Context, search db.EventsByTermsParams, limit int) (events []*Event, more bool, err error) {
-	ids, err := pinned(ctx, g.pool, func(q *db.Queries) ([]int64, error) { return q.EventsByTerms(ctx, search) })
+	ids, err := db.Pinned(ctx, g.pool, func(q *db.Queries) ([]int64, error) { return q.EventsByTerms(ctx, search) })
 	if err != nil {
 		return nil, false, fmt.Errorf("finding events by search term: %w", err)
 	}
@@ -53,7 +53,7 @@ func (g *gathering) find(ctx context.Context, search db.EventsByTermsParams, lim
 
 // around gives the events with a fact that arrived just before and after an event, under any of the terms.
 func (g *gathering) around(ctx context.Context, event *Event, terms ...int64) ([]*Event, error) {
-	ids, err := pinned(ctx, g.pool, func(q *db.Queries) ([]int64, error) {
+	ids, err := db.Pinned(ctx, g.pool, func(q *db.Queries) ([]int64, error) {
 		return q.EventsAround(ctx, db.EventsAroundParams{Terms: terms, EventID: event.ID, EachWay: eventsPerLink / 2})
 	})
 	if err != nil {
@@ -72,7 +72,7 @@ func (g *gathering) fetch(ctx context.Context, ids []int64, limit int) ([]*Event
 		}
 	}
 	if len(missing) > 0 {
-		rows, err := pinned(ctx, g.pool, func(q *db.Queries) ([]db.FactsOfEventsRow, error) { return q.FactsOfEvents(ctx, missing) })
+		rows, err := db.Pinned(ctx, g.pool, func(q *db.Queries) ([]db.FactsOfEventsRow, error) { return q.FactsOfEvents(ctx, missing) })
 		if err != nil {
 			return nil, fmt.Errorf("reading payment facts: %w", err)
 		}

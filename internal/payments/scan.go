@@ -123,7 +123,7 @@ func (scan Scan) window() (db.SourceEventsInWindowParams, error) {
 
 // readWindow gives the next events of a window, newest first, with their bodies.
 func (s *Service) readWindow(ctx context.Context, w db.SourceEventsInWindowParams) ([]int64, map[int64]*db.EventsWithSmallBodiesRow, error) {
-	ids, err := pinned(ctx, s.pool, func(q *db.Queries) ([]int64, error) {
+	ids, err := db.Pinned(ctx, s.pool, func(q *db.Queries) ([]int64, error) {
 		if w.Source != "" {
 			return q.SourceEventsInWindow(ctx, w)
 		}
@@ -132,7 +132,7 @@ func (s *Service) readWindow(ctx context.Context, w db.SourceEventsInWindowParam
 	if err != nil {
 		return nil, nil, err
 	}
-	rows, err := pinned(ctx, s.pool, func(q *db.Queries) ([]db.EventsWithSmallBodiesRow, error) {
+	rows, err := db.Pinned(ctx, s.pool, func(q *db.Queries) ([]db.EventsWithSmallBodiesRow, error) {
 		return q.EventsWithSmallBodies(ctx, db.EventsWithSmallBodiesParams{Ids: ids, MaxBytes: smallBody, EverySource: true})
 	})
 	byID := make(map[int64]*db.EventsWithSmallBodiesRow, len(rows))

@@ -8,7 +8,6 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/hookledger/hookledger/internal/config"
-	"github.com/hookledger/hookledger/internal/db"
 	"github.com/hookledger/hookledger/internal/ledger"
 )
 
@@ -55,13 +54,4 @@ func (s *Service) Run(ctx context.Context) {
 		case <-time.After(wait):
 		}
 	}
-}
-
-// pinned runs one query with plans that go through indexes, whatever the statistics say of a table that has just grown.
-func pinned[T any](ctx context.Context, on db.Batcher, query func(*db.Queries) (T, error)) (result T, err error) {
-	err = db.Pipeline(ctx, on, db.PinnedPlans(ctx), func(q *db.Queries) (err error) {
-		result, err = query(q)
-		return err
-	})
-	return result, err
 }

@@ -44,7 +44,7 @@ func (s *Service) Unreported(ctx context.Context, before int64) (Unreported, err
 	if err != nil {
 		return look, err
 	}
-	pairs, err := pinned(ctx, s.pool, func(q *db.Queries) ([][]int64, error) {
+	pairs, err := db.Pinned(ctx, s.pool, func(q *db.Queries) ([][]int64, error) {
 		return q.TwinPayments(ctx, db.TwinPaymentsParams{Since: since, Before: before, MaxGap: doubleChargeWindow.Microseconds(), MaxPairs: pairsPerLook})
 	})
 	if err != nil {
@@ -70,7 +70,7 @@ func (s *Service) Unreported(ctx context.Context, before int64) (Unreported, err
 // lookBack finds the first event id of a look.
 func (s *Service) lookBack(ctx context.Context, before int64) (look Unreported, since int64, err error) {
 	for _, facts := range []int32{factsPerLook - lookOverlap, lookOverlap} {
-		rows, err := pinned(ctx, s.pool, func(q *db.Queries) ([]db.FactWindowStartRow, error) {
+		rows, err := db.Pinned(ctx, s.pool, func(q *db.Queries) ([]db.FactWindowStartRow, error) {
 			return q.FactWindowStart(ctx, db.FactWindowStartParams{Before: before, Facts: facts})
 		})
 		if err != nil {

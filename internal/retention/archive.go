@@ -38,7 +38,7 @@ func (p *prune) copyToArchive(ctx context.Context, bodies []db.SizesOfBodiesRow,
 }
 
 func (p *prune) writeObject(ctx context.Context, wanted db.BodiesToArchiveParams, places *db.RecordArchivedBodiesParams) error {
-	rows, err := read(ctx, p.pool, func(q *db.Queries) ([]db.BodiesToArchiveRow, error) { return q.BodiesToArchive(ctx, wanted) })
+	rows, err := db.Pinned(ctx, p.pool, func(q *db.Queries) ([]db.BodiesToArchiveRow, error) { return q.BodiesToArchive(ctx, wanted) })
 	if err != nil {
 		return fmt.Errorf("reading bodies for the archive: %w", err)
 	}

@@ -49,7 +49,7 @@ func (p *prune) pruneBodies(ctx context.Context) error {
 }
 
 func (p *prune) nextBatch(ctx context.Context, afterID int64) (batch, error) {
-	events, err := read(ctx, p.pool, func(q *db.Queries) ([]db.NextOldEventsRow, error) {
+	events, err := db.Pinned(ctx, p.pool, func(q *db.Queries) ([]db.NextOldEventsRow, error) {
 		return q.NextOldEvents(ctx, db.NextOldEventsParams{AfterID: afterID, Before: p.horizon(), MaxEvents: batchEvents})
 	})
 	if err != nil {
@@ -93,7 +93,7 @@ func (p *prune) sizesOf(ctx context.Context, due selection) ([]db.SizesOfBodiesR
 	if len(due.ids) == 0 {
 		return nil, nil
 	}
-	bodies, err := read(ctx, p.pool, func(q *db.Queries) ([]db.SizesOfBodiesRow, error) {
+	bodies, err := db.Pinned(ctx, p.pool, func(q *db.Queries) ([]db.SizesOfBodiesRow, error) {
 		return q.SizesOfBodies(ctx, db.SizesOfBodiesParams{Ids: due.ids, Earliest: due.earliest, Latest: due.latest})
 	})
 	if err != nil {

@@ -94,7 +94,7 @@ func (p *prune) dropUnderLock(ctx context.Context, tx pgx.Tx, m month) error {
 
 // monthIsHeld counts any body as held when there is an archive: the batches move those, and the month goes once empty.
 func (p *prune) monthIsHeld(ctx context.Context, on db.Batcher, m month) (bool, error) {
-	return read(ctx, on, func(q *db.Queries) (bool, error) {
+	return db.Pinned(ctx, on, func(q *db.Queries) (bool, error) {
 		return q.MonthIsHeld(ctx, db.MonthIsHeldParams{
 			Since: m.start(), Before: m.end(), AnyBody: p.archive != nil,
 			Payments: m.end().After(p.report.PaymentsBefore),

@@ -15,7 +15,7 @@ type holds struct{ unfinished, conflict, dispute, unindexed, payment, damaged bo
 // holdsOf leaves out the events that have none. It looks for disputes only where nothing else holds, since that is the
 // costly question and every prune passes over all the payment events that are kept longer.
 func (p *prune) holdsOf(ctx context.Context, on db.Batcher, old selection) (map[int64]holds, error) {
-	rows, err := read(ctx, on, func(q *db.Queries) ([]db.HoldsOfEventsRow, error) {
+	rows, err := db.Pinned(ctx, on, func(q *db.Queries) ([]db.HoldsOfEventsRow, error) {
 		return q.HoldsOfEvents(ctx, db.HoldsOfEventsParams{Ids: old.ids, HighestID: slices.Max(old.ids)})
 	})
 	if err != nil {
@@ -45,7 +45,7 @@ func (p *prune) holdsOf(ctx context.Context, on db.Batcher, old selection) (map[
 	if len(free) == 0 {
 		return found, nil
 	}
-	disputed, err := read(ctx, on, func(q *db.Queries) ([]int64, error) { return q.EventsInDispute(ctx, free) })
+	disputed, err := db.Pinned(ctx, on, func(q *db.Queries) ([]int64, error) { return q.EventsInDispute(ctx, free) })
 	if err != nil {
 		return nil, fmt.Errorf("looking for open disputes: %w", err)
 	}

@@ -150,12 +150,3 @@ func (p *prune) advance(ctx context.Context, q *db.Queries, by Pruned) error {
 	}
 	return err
 }
-
-// read runs one query by its indexes, on a pool or in a transaction.
-func read[T any](ctx context.Context, on db.Batcher, query func(*db.Queries) (T, error)) (result T, err error) {
-	err = db.Pipeline(ctx, on, db.PinnedPlans(ctx), func(q *db.Queries) (err error) {
-		result, err = query(q)
-		return err
-	})
-	return result, err
-}

@@ -13,7 +13,7 @@ import (
 func (p *prune) pruneReplies(ctx context.Context) error {
 	cursor := db.NextOldRepliesParams{Before: p.horizon(), MaxRows: batchEvents}
 	return p.inBatches(ctx, func() (bool, error) {
-		replies, err := read(ctx, p.pool, func(q *db.Queries) ([]db.NextOldRepliesRow, error) { return q.NextOldReplies(ctx, cursor) })
+		replies, err := db.Pinned(ctx, p.pool, func(q *db.Queries) ([]db.NextOldRepliesRow, error) { return q.NextOldReplies(ctx, cursor) })
 		if err != nil {
 			return false, fmt.Errorf("finding old replies: %w", err)
 		}
