@@ -34,7 +34,7 @@ FROM (
     SELECT a.step, a.result, ARRAY[
         coalesce(e.version, 0), e.phase, CASE WHEN a.stale THEN 0 ELSE (date_part('epoch', a.started_at) * 1000000)::bigint END, e.id
     ] || array_remove(ARRAY[e.order_rule::bigint], 0) AS mark
-    FROM hookledger.events e JOIN hookledger.attempts a ON a.event_id = e.id
+    FROM hookledger.events e CROSS JOIN LATERAL (SELECT * FROM hookledger.all_attempts t WHERE t.event_id = e.id OFFSET 0) a
     WHERE e.entity_term = @entity_term::bigint AND e.entity = @entity AND e.source || '' = @source::text AND e.tenant || '' = @tenant::text
       AND e.id <> @event_id AND e.order_rule = @order_rule AND (e.version IS NOT NULL OR e.phase = 0)
 ) sent
@@ -47,7 +47,8 @@ RETURNING destination;
 -- name: RestoreMark :exec
 INSERT INTO hookledger.entity_marks AS m (entity_key, destination, sent, succeeded) VALUES (@entity_key, @destination, @sent, @succeeded)
 ON CONFLICT (entity_key, destination) DO UPDATE
-SET sent = hookledger.newer_mark(m.sent, excluded.sent), succeeded = hookledger.newer_mark(m.succeeded, excluded.succeeded);
+SET sent = hookledger.newer_mark(m.sent, excluded.sent),
+    succeeded = hookledger.newer_mark(hookledger.succeeded_mark(m.sent, m.succeeded), excluded.succeeded);
 
 -- name: AcceptedCopiesNotInForce :many
 -- Copies that an earlier release accepted without changing their events' rows.

@@ -19,11 +19,6 @@ WITH fresh AS (
     RETURNING array_position(@keys::bytea[], key) AS n, id, received_at
 ), won AS (
     SELECT n, id, received_at FROM inserted ORDER BY id
-), kept AS (
-    INSERT INTO hookledger.bodies (event_id, received_at, sha256, headers, body)
-    SELECT id, received_at, (@hashes::bytea[])[n], (@headers::bytea[])[n],
-           substr(@bodies::bytea, (@body_starts::integer[])[n], (@body_sizes::integer[])[n])
-    FROM won
 ), queued AS (
     INSERT INTO hookledger.queue (event_id, source, route, destination, entity_key, version, versioned, phase,
         order_rule, create_by, replay_id, status, unreadable, cause, include_stale)
@@ -41,7 +36,11 @@ WITH fresh AS (
     SELECT now(), (@sources::text[])[n], count(*), count(*) FILTER (WHERE (@routings::text[])[n] = 'unrouted')
     FROM won WHERE (@origins::text[])[n] <> 'backfill' GROUP BY 2
 )
-SELECT n::integer AS position, id::bigint AS id, received_at::timestamptz AS received_at FROM won;
+SELECT n::integer AS position, id::bigint AS id, received_at::timestamptz AS received_at FROM won
+WHERE (
+    SELECT hookledger.keep_bodies(array_agg(id), array_agg(n), @hashes::bytea[], @headers::bytea[], @contents::bytea,
+        @content_starts::integer[], @content_sizes::integer[], @unpacked_sizes::integer[])
+    FROM won);
 
 -- name: EventsByKey :many
 SELECT e.key, e.id, e.received_at, e.body_sha256, e.first_sha256, e.fingerprint,
@@ -86,26 +85,33 @@ RETURNING q.event_id, q.destination;
 SELECT FROM hookledger.events WHERE id = ANY(@ids::bigint[]) ORDER BY id FOR KEY SHARE;
 
 -- name: KeepCopies :exec
--- Keeps the bytes of copies unless they are known, makes their hashes searchable, and opens the conflicts among them.
--- It runs after ShareEvents, so an erasure has either committed, or will see these rows.
-WITH offered AS (
-    SELECT unnest(@event_ids::bigint[]) AS event_id, unnest(@first_received_at::timestamptz[]) AS received_at,
-           unnest(@sources::text[]) AS source, unnest(@hashes::bytea[]) AS sha256, unnest(@terms::bigint[]) AS term,
-           unnest(@conflicting::boolean[]) AS conflicting,
-           unnest(@headers::bytea[]) AS headers, unnest(@bodies::bytea[]) AS body
-), copy AS (
-    SELECT * FROM offered o WHERE NOT EXISTS (SELECT 1 FROM hookledger.erased_events x WHERE x.event_id = o.event_id OFFSET 0)
-), kept AS (
-    INSERT INTO hookledger.bodies (event_id, received_at, sha256, headers, body)
-    SELECT c.event_id, c.received_at, c.sha256, c.headers, c.body FROM copy c ORDER BY c.event_id, c.sha256
-    ON CONFLICT DO NOTHING
-), searchable AS (
-    INSERT INTO hookledger.search_terms (term, event_id)
-    SELECT c.term, c.event_id FROM copy c WHERE c.term <> 0 ORDER BY c.event_id, c.sha256
-    ON CONFLICT DO NOTHING
-)
+-- Keeps the bytes of copies unless they are known. Like the next two it runs after ShareEvents, so an erasure has either
+-- committed, or will see these rows. A content is packed if it has an unpacked size.
+INSERT INTO hookledger.bodies (event_id, received_at, sha256, headers, body, unpacked_size, packed)
+SELECT c.event_id, c.received_at, c.sha256, c.headers, CASE WHEN c.unpacked_size < 0 THEN c.content END, nullif(c.unpacked_size, -1),
+       CASE WHEN c.unpacked_size >= 0 THEN c.content END
+FROM (
+    SELECT unnest(@event_ids::bigint[]) AS event_id, unnest(@first_received_at::timestamptz[]) AS received_at, unnest(@hashes::bytea[]) AS sha256,
+           unnest(@headers::bytea[]) AS headers, unnest(@contents::bytea[]) AS content, unnest(@unpacked_sizes::integer[]) AS unpacked_size
+) c
+WHERE NOT EXISTS (SELECT 1 FROM hookledger.erased_events x WHERE x.event_id = c.event_id OFFSET 0)
+ORDER BY c.event_id, c.sha256
+ON CONFLICT DO NOTHING;
+
+-- name: IndexCopies :exec
+-- Makes their hashes searchable.
+INSERT INTO hookledger.search_terms (term, event_id)
+SELECT c.term, c.event_id FROM (SELECT unnest(@event_ids::bigint[]) AS event_id, unnest(@terms::bigint[]) AS term) c
+WHERE NOT EXISTS (SELECT 1 FROM hookledger.erased_events x WHERE x.event_id = c.event_id OFFSET 0)
+ORDER BY c.event_id, c.term
+ON CONFLICT DO NOTHING;
+
+-- name: OpenConflicts :exec
 INSERT INTO hookledger.conflicts (event_id, body_sha256, source)
-SELECT c.event_id, c.sha256, c.source FROM copy c WHERE c.conflicting ORDER BY c.event_id, c.sha256
+SELECT c.event_id, c.sha256, c.source
+FROM (SELECT unnest(@event_ids::bigint[]) AS event_id, unnest(@hashes::bytea[]) AS sha256, unnest(@sources::text[]) AS source) c
+WHERE NOT EXISTS (SELECT 1 FROM hookledger.erased_events x WHERE x.event_id = c.event_id OFFSET 0)
+ORDER BY c.event_id, c.sha256
 ON CONFLICT DO NOTHING;
 
 -- name: QueueDeliveries :many

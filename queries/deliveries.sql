@@ -25,7 +25,7 @@ ORDER BY u.event_id, u.id;
 SELECT * FROM hookledger.settled WHERE event_id = ANY(@event_ids::bigint[]) ORDER BY event_id, id;
 
 -- name: AttemptsOfEvent :many
-SELECT * FROM hookledger.attempts WHERE event_id = @event_id ORDER BY delivery_id, token;
+SELECT * FROM hookledger.all_attempts WHERE event_id = @event_id ORDER BY delivery_id, token;
 
 -- name: LockUnfinishedOfEvents :many
 SELECT event_id, id, token, status, route, generation, unreadable
@@ -44,16 +44,15 @@ WHERE q.event_id = ANY(@event_ids::bigint[]) AND q.id + 0 = r.id;
 -- name: StandingCopies :many
 -- The copy that stands for each event, and whether it can still be read. The event's row names it, unless an
 -- earlier release accepted a copy and the row has not been brought up to date.
-SELECT s.id, s.sha256::bytea AS sha256,
-       (EXISTS (SELECT 1 FROM hookledger.bodies b WHERE b.event_id = s.id AND b.sha256 = s.sha256 AND b.received_at = s.received_at OFFSET 0)
-        OR EXISTS (SELECT 1 FROM hookledger.archived_bodies a WHERE a.event_id = s.id AND a.sha256 = s.sha256 OFFSET 0))::boolean AS kept
-FROM (
-    SELECT e.id, e.received_at, coalesce((
+WITH standing AS MATERIALIZED (
+    SELECT e.id, coalesce((
         SELECT c.body_sha256 FROM hookledger.conflicts c
         WHERE c.event_id = e.id AND c.state = 'accepted' ORDER BY c.resolved_at DESC LIMIT 1), e.body_sha256) AS sha256
     FROM hookledger.events e WHERE e.id = ANY(@event_ids::bigint[])
-    OFFSET 0
-) s;
+)
+SELECT s.id, s.sha256::bytea AS sha256,
+       (s.id NOT IN (SELECT hookledger.gone_copies(array_agg(t.id), array_agg(t.sha256)) FROM standing t))::boolean AS kept
+FROM standing s;
 
 -- name: GrantAttempt :exec
 -- One attempt now for an event's failed and dead deliveries, without a fresh schedule.
@@ -71,7 +70,7 @@ SELECT coalesce(max(event_id), 0)::bigint AS last_event_id, now()::timestamptz A
 SELECT given.position::integer AS position, mark.succeeded::bigint[] AS succeeded,
        (SELECT e.trail FROM hookledger.events e WHERE e.id = mark.succeeded[4])::bytea AS trail
 FROM generate_subscripts(@destinations::text[], 1) AS given(position), LATERAL (
-    SELECT m.succeeded FROM hookledger.entity_marks m
+    SELECT hookledger.succeeded_mark(m.sent, m.succeeded) AS succeeded FROM hookledger.entity_marks m
     WHERE m.entity_key = (@entity_keys::bytea[])[given.position] AND m.destination = (@destinations::text[])[given.position] COLLATE "C"
       AND m.succeeded IS NOT NULL
     LIMIT 1) mark;

@@ -13,11 +13,12 @@ WITH erasure AS (
 )
 SELECT id FROM erasure;
 
+-- name: EraseBodies :exec
+DELETE FROM hookledger.bodies WHERE event_id = ANY(@ids::bigint[]);
+
 -- name: EraseContents :exec
 -- A failed attempt's text can quote the event, so it goes with the reply. The status and the result stay.
-WITH bodies AS (
-    DELETE FROM hookledger.bodies b WHERE b.event_id = ANY(@ids::bigint[])
-), archived AS (
+WITH archived AS (
     DELETE FROM hookledger.archived_bodies a WHERE a.event_id = ANY(@ids::bigint[]) RETURNING a.object, a.byte_offset, a.byte_length
 ), replies AS (
     UPDATE hookledger.attempts t SET reply = NULL, error = CASE WHEN t.http_status IS NULL THEN '(erased)' ELSE 'HTTP ' || t.http_status END

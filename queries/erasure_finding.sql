@@ -1,11 +1,11 @@
 -- name: EventsUnderTerms :many
 -- Every event that has one of the terms, as an indexed word or as its entity.
 SELECT DISTINCT found.event_id::bigint AS event_id
-FROM unnest(@terms::bigint[]) AS wanted (term), LATERAL (SELECT t.event_id FROM hookledger.event_terms t WHERE t.term = wanted.term OFFSET 0) found;
+FROM unnest(@terms::bigint[]) AS wanted (term), LATERAL (SELECT hookledger.events_naming(wanted.term, NULL) AS event_id) found;
 
 -- name: EventsWithFacts :many
 SELECT e.id, e.source, e.tenant, e.event_id, e.type, e.entity, e.received_at, e.body_sha256,
-       coalesce((SELECT f.fact FROM hookledger.payment_facts f WHERE f.event_id = e.id), '')::text AS fact,
+       (SELECT coalesce(f.packed, convert_to(f.fact, 'UTF8')) FROM hookledger.payment_facts f WHERE f.event_id = e.id)::bytea AS fact,
        EXISTS (SELECT 1 FROM hookledger.erased_events x WHERE x.event_id = e.id OFFSET 0) AS erased
 FROM hookledger.events e WHERE e.id = ANY(@ids::bigint[]) ORDER BY e.id;
 
@@ -13,9 +13,10 @@ FROM hookledger.events e WHERE e.id = ANY(@ids::bigint[]) ORDER BY e.id;
 SELECT coalesce(min(event_id), 0)::bigint AS first, coalesce(max(event_id), 0)::bigint AS last FROM hookledger.bodies;
 
 -- name: BodiesLike :many
--- The copies, in a range of events, whose headers or bytes match a pattern in lower case.
-SELECT event_id, sha256 FROM hookledger.bodies
-WHERE event_id >= @from_id AND event_id < @to_id AND lower(encode(headers || body, 'escape') COLLATE "C") LIKE @pattern::text;
+-- The copies, in a range of events, whose headers or bytes match a pattern in lower case; and all that are packed,
+-- which only the program can look into.
+SELECT event_id, sha256, (CASE WHEN body IS NULL THEN packed END)::bytea AS packed FROM hookledger.bodies
+WHERE event_id >= @from_id AND event_id < @to_id AND (body IS NULL OR lower(encode(headers || body, 'escape') COLLATE "C") LIKE @pattern::text);
 
 -- name: StagedBodiesLike :many
 -- The same among the events that replays have listed and not stored yet.
@@ -26,11 +27,8 @@ WHERE state = 'waiting' AND body IS NOT NULL AND lower(encode(headers || body, '
 SELECT DISTINCT a.event_id FROM hookledger.archived_bodies a
 WHERE (a.object, a.byte_offset) IN (SELECT unnest(@objects::text[]), unnest(@offsets::bigint[]));
 
--- name: CopiesOfEvents :many
-SELECT b.event_id, b.sha256, false AS archived FROM hookledger.bodies b WHERE b.event_id = ANY(@ids::bigint[])
-UNION ALL
-SELECT a.event_id, a.sha256, true FROM hookledger.archived_bodies a WHERE a.event_id = ANY(@ids::bigint[])
-ORDER BY 1, 2, 3;
+-- name: StoredCopies :many
+SELECT event_id, sha256 FROM hookledger.bodies WHERE event_id = ANY(@ids::bigint[]);
 
 -- name: AnyBodyIsArchived :one
 SELECT EXISTS (SELECT 1 FROM hookledger.archived_bodies) OR EXISTS (SELECT 1 FROM hookledger.archive_blanks);

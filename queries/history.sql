@@ -15,13 +15,11 @@ WHERE f.event_id = ANY(@ids::bigint[])
   AND EXISTS (SELECT 1 FROM held h WHERE h.term <> 0 AND h.term IN (f.owner_term, f.link_term, f.object_term, f.invoice_term));
 
 -- name: RemoveEvents :execrows
--- Everything of these events that is found by their id.
+-- Everything of these events that is found by their id, apart from their bodies.
 WITH receipts AS (
     DELETE FROM hookledger.receipts r WHERE r.event_id = ANY(@ids::bigint[])
 ), conflicts AS (
     DELETE FROM hookledger.conflicts c WHERE c.event_id = ANY(@ids::bigint[])
-), bodies AS (
-    DELETE FROM hookledger.bodies b WHERE b.event_id = ANY(@ids::bigint[]) AND b.received_at < sqlc.arg(before)
 ), archived AS (
     DELETE FROM hookledger.archived_bodies a WHERE a.event_id = ANY(@ids::bigint[]) RETURNING a.object, a.byte_offset, a.byte_length
 ), blanks AS (
@@ -42,11 +40,7 @@ DELETE FROM hookledger.events e WHERE e.id = ANY(@ids::bigint[]);
 -- name: RemoveOrphans :exec
 -- What is left of removed events in tables that have no index by event. Each call takes one of 256 slices of them, by
 -- the first byte of their hashed keys, and looks only at events up to last_id.
-WITH terms AS (
-    DELETE FROM hookledger.search_terms t
-    WHERE t.term BETWEEN (sqlc.arg(slice)::bigint - 128) << 56 AND ((sqlc.arg(slice)::bigint - 128) << 56) + ((1::bigint << 56) - 1) AND t.event_id <= @last_id::bigint
-      AND NOT EXISTS (SELECT 1 FROM hookledger.events e WHERE e.id = t.event_id)
-), effects AS (
+WITH effects AS (
     DELETE FROM hookledger.effects f
     WHERE f.key >= 'hl_' || lpad(to_hex(sqlc.arg(slice)::bigint), 2, '0') AND f.key < 'hl_' || lpad(to_hex(sqlc.arg(slice)::bigint), 2, '0') || 'g'
       AND f.event_id <= @last_id::bigint AND NOT EXISTS (SELECT 1 FROM hookledger.events e WHERE e.id = f.event_id)
@@ -54,6 +48,9 @@ WITH terms AS (
 DELETE FROM hookledger.entity_marks m
 WHERE m.entity_key >= set_byte('\x00', 0, sqlc.arg(slice)::bigint::integer) AND m.entity_key <= set_byte(decode(repeat('ff', 64), 'hex'), 0, sqlc.arg(slice)::bigint::integer)
   AND m.sent[4] <= @last_id::bigint AND NOT EXISTS (SELECT 1 FROM hookledger.events e WHERE e.id = m.sent[4] OR e.id = m.succeeded[4]);
+
+-- name: RemoveOrphanedTerms :exec
+SELECT hookledger.remove_orphaned_terms((sqlc.arg(slice)::bigint - 128) << 56, ((sqlc.arg(slice)::bigint - 128) << 56) + ((1::bigint << 56) - 1), @last_id::bigint);
 
 -- name: RemoveOrphanedCases :exec
 WITH disputes AS (

@@ -16,24 +16,12 @@ RETURNING event_ids, queued_at;
 -- name: QueueForIndexing :exec
 INSERT INTO hookledger.index_queue (event_ids) VALUES (sqlc.arg(event_ids)::bigint[]);
 
--- name: EventsWithSmallBodies :many
--- Gives the first body of events from body_sources (or from every source), unless it is over max_bytes: that bounds the
--- memory of one read. body_bytes is -1 when it has left the database.
-SELECT e.id, e.source, e.tenant, e.event_id, e.type, e.entity_term, e.body_sha256, e.received_at,
-    coalesce(b.bytes, -1)::integer AS body_bytes, coalesce(b.headers, '')::bytea AS headers, coalesce(b.body, '')::bytea AS body,
-    (b.bytes IS NULL AND EXISTS (
-        SELECT 1 FROM hookledger.archived_bodies a WHERE a.event_id = e.id AND a.sha256 = e.body_sha256 OFFSET 0))::boolean AS archived
-FROM hookledger.events e
-LEFT JOIN LATERAL (
-    SELECT octet_length(s.body) AS bytes,
-        CASE WHEN sqlc.arg(every_source)::boolean OR e.source = ANY (sqlc.arg(header_sources)::text[]) THEN s.headers END AS headers,
-        CASE WHEN octet_length(s.body) <= sqlc.arg(max_bytes)::integer THEN s.body END AS body
-    FROM hookledger.bodies s
-    WHERE (sqlc.arg(every_source)::boolean OR e.source = ANY (sqlc.arg(body_sources)::text[]))
-        AND s.event_id = e.id AND s.sha256 = e.body_sha256 AND s.received_at = e.received_at
-    OFFSET 0
-) b ON true
-WHERE e.id = ANY (sqlc.arg(ids)::bigint[]);
+-- name: EventsToRead :many
+SELECT e.id, e.source, e.tenant, e.event_id, e.type, e.entity_term, e.body_sha256, e.received_at
+FROM hookledger.events e WHERE e.id = ANY (sqlc.arg(ids)::bigint[]);
+
+-- name: ArchivedCopies :many
+SELECT event_id, sha256 FROM hookledger.archived_bodies WHERE event_id = ANY (sqlc.arg(ids)::bigint[]);
 
 -- name: AddSearchTerms :copyfrom
 -- A new event has no terms to conflict with, so COPY can write a page of rows at a time.
@@ -41,8 +29,8 @@ INSERT INTO hookledger.search_terms (term, event_id) VALUES ($1, $2);
 
 -- name: AddPaymentFacts :copyfrom
 INSERT INTO hookledger.payment_facts
-    (event_id, owner_term, link_term, twin, paid_at, object_term, order_term, invoice_term, is_payment, fact, card_twin)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11);
+    (event_id, owner_term, link_term, twin, paid_at, object_term, order_term, invoice_term, is_payment, fact, card_twin, packed)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12);
 
 -- name: StoredFacts :many
 SELECT * FROM hookledger.payment_facts WHERE event_id = ANY (sqlc.arg(ids)::bigint[]);
@@ -56,11 +44,7 @@ SELECT unnest(sqlc.arg(terms)::bigint[]), unnest(sqlc.arg(event_ids)::bigint[])
 ON CONFLICT DO NOTHING;
 
 -- name: RemoveSearchTerms :exec
--- Each row is found by its key and removed by its address. A join could be planned as a hash of the whole table.
-DELETE FROM hookledger.search_terms
-WHERE ctid = ANY (ARRAY(
-    SELECT (SELECT t.ctid FROM hookledger.search_terms t WHERE t.term = stale.term AND t.event_id = stale.event_id)
-    FROM (SELECT unnest(sqlc.arg(terms)::bigint[]) AS term, unnest(sqlc.arg(event_ids)::bigint[]) AS event_id) stale));
+SELECT hookledger.remove_terms(sqlc.arg(terms)::bigint[], sqlc.arg(event_ids)::bigint[]);
 
 -- name: UnindexedBacklog :one
 -- Counts no further than the cap.

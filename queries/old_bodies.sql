@@ -37,7 +37,7 @@ WITH disputed AS MATERIALIZED (
     UNION ALL
     SELECT link.source, link.tenant, link.term
     FROM (SELECT DISTINCT o.source, o.tenant, o.term FROM own o WHERE o.term <> 0) link,
-        LATERAL (SELECT t.event_id FROM hookledger.event_terms t WHERE t.term = link.term ORDER BY t.event_id DESC LIMIT 1000) found,
+        LATERAL (SELECT hookledger.events_naming(link.term, 1000) AS event_id) found,
         LATERAL (SELECT f.owner_term FROM hookledger.payment_facts f WHERE f.event_id = found.event_id OFFSET 0) fact
     WHERE ((link.source, link.tenant, fact.owner_term) IN (SELECT d.source, d.tenant, d.term FROM disputed d)) IS TRUE
 )
@@ -50,23 +50,11 @@ SELECT coalesce(min(id), 0)::bigint AS first, coalesce(max(id), 0)::bigint AS la
 
 -- name: SizesOfBodies :many
 -- Neither function unpacks a body.
-SELECT event_id, sha256, received_at, (octet_length(headers)::bigint + octet_length(body))::bigint AS bytes,
-       (pg_column_size(headers)::bigint + pg_column_size(body))::bigint AS stored_bytes
+SELECT event_id, sha256, received_at, coalesce(octet_length(headers)::bigint + octet_length(body), unpacked_size)::bigint AS bytes,
+       coalesce(pg_column_size(headers)::bigint + pg_column_size(body), pg_column_size(packed))::bigint AS stored_bytes
 FROM hookledger.bodies
 WHERE event_id = ANY(@ids::bigint[]) AND received_at >= @earliest AND received_at <= @latest
 ORDER BY event_id, sha256;
-
--- name: BodiesToArchive :many
-SELECT b.event_id, b.sha256, b.headers, b.body
-FROM (
-    SELECT unnest(@event_ids::bigint[]) AS event_id, unnest(@hashes::bytea[]) AS sha256,
-           unnest(@received_at::timestamptz[]) AS received_at
-) wanted
-CROSS JOIN LATERAL (
-    SELECT s.event_id, s.sha256, s.headers, s.body FROM hookledger.bodies s
-    WHERE s.event_id = wanted.event_id AND s.sha256 = wanted.sha256 AND s.received_at = wanted.received_at
-    LIMIT 1
-) b;
 
 -- name: DeleteBodies :execrows
 DELETE FROM hookledger.bodies
@@ -80,16 +68,16 @@ SELECT unnest(@event_ids::bigint[]), unnest(@hashes::bytea[]), unnest(@objects::
 ON CONFLICT (event_id, sha256) DO UPDATE
 SET object = excluded.object, byte_offset = excluded.byte_offset, byte_length = excluded.byte_length;
 
+-- name: EventsOfMonth :one
+-- The range of the events that have a body in it, which is empty if there are none.
+SELECT coalesce(min(event_id), 0)::bigint AS low, coalesce(max(event_id), -1)::bigint AS high
+FROM hookledger.bodies WHERE received_at >= @since AND received_at < @before;
+
 -- name: MonthIsHeld :one
 -- Whether anything received in a month must be spared. It runs while the receiver waits, so it starts from the holds,
 -- which are few, and never reads through the month. While a dispute is open, any event about a customer counts, and
 -- the batches find out whose it is.
-WITH span AS MATERIALIZED (
-    SELECT (SELECT b.event_id FROM hookledger.bodies b WHERE b.received_at >= @since AND b.received_at < @before
-            ORDER BY b.event_id LIMIT 1) AS low,
-           (SELECT b.event_id FROM hookledger.bodies b WHERE b.received_at >= @since AND b.received_at < @before
-            ORDER BY b.event_id DESC LIMIT 1) AS high
-)
+WITH span AS (SELECT @low::bigint AS low, @high::bigint AS high)
 SELECT EXISTS (
     SELECT 1 FROM span s, LATERAL (
         SELECT s.low AS event_id WHERE @any_body::boolean
@@ -104,12 +92,8 @@ SELECT EXISTS (
         UNION ALL
         SELECT f.event_id FROM hookledger.payment_facts f
         WHERE EXISTS (SELECT 1 FROM hookledger.open_disputes) AND f.event_id BETWEEN s.low AND s.high
-    ) held, LATERAL (
-        SELECT 1 FROM hookledger.bodies b
-        WHERE b.event_id = held.event_id AND b.received_at >= @since AND b.received_at < @before
-        LIMIT 1
-    ) found
-    WHERE held.event_id BETWEEN s.low AND s.high
+    ) held
+    WHERE held.event_id BETWEEN s.low AND s.high AND hookledger.has_body_between(held.event_id, @since::timestamptz, @before::timestamptz)
 );
 
 -- name: NextOldReplies :many

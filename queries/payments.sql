@@ -1,9 +1,10 @@
 -- name: EventsByTerms :many
 -- The newest events under each term, as an indexed word, as an entity and as a provider's event id.
-SELECT DISTINCT found.event_id::bigint AS event_id
+SELECT indexed.event_id::bigint AS event_id
+FROM hookledger.events_under(sqlc.arg(terms)::bigint[], NULL, 'apart', sqlc.arg(per_term)::integer) indexed
+UNION
+SELECT found.id
 FROM unnest(sqlc.arg(terms)::bigint[]) AS wanted (term), LATERAL (
-    (SELECT t.event_id FROM hookledger.search_terms t WHERE t.term = wanted.term ORDER BY t.event_id DESC LIMIT sqlc.arg(per_term)::integer)
-    UNION ALL
     (SELECT e.id FROM hookledger.events e WHERE e.entity_term = wanted.term ORDER BY e.id DESC LIMIT sqlc.arg(per_term)::integer)
     UNION ALL
     (SELECT k.id FROM hookledger.events k
@@ -14,19 +15,16 @@ FROM unnest(sqlc.arg(terms)::bigint[]) AS wanted (term), LATERAL (
 ORDER BY 1 DESC;
 
 -- name: EventsAround :many
-SELECT DISTINCT found.event_id::bigint AS event_id
-FROM unnest(sqlc.arg(terms)::bigint[]) AS wanted (term), LATERAL (
-    (SELECT t.event_id FROM hookledger.search_terms t WHERE t.term = wanted.term AND t.event_id < sqlc.arg(event_id)::bigint
-     ORDER BY t.event_id DESC LIMIT sqlc.arg(each_way)::integer)
-    UNION ALL
-    (SELECT u.event_id FROM hookledger.search_terms u WHERE u.term = wanted.term AND u.event_id >= sqlc.arg(event_id)::bigint
-     ORDER BY u.event_id LIMIT sqlc.arg(each_way)::integer)
-) found;
+SELECT earlier.event_id::bigint AS event_id
+FROM hookledger.events_under(sqlc.arg(terms)::bigint[], array_fill(sqlc.arg(event_id)::bigint, ARRAY[cardinality(sqlc.arg(terms)::bigint[])]), 'before', sqlc.arg(each_way)::integer) earlier
+UNION
+SELECT later.event_id
+FROM hookledger.events_under(sqlc.arg(terms)::bigint[], array_fill(sqlc.arg(event_id)::bigint - 1, ARRAY[cardinality(sqlc.arg(terms)::bigint[])]), 'after', sqlc.arg(each_way)::integer) later;
 
 -- name: FactsOfEvents :many
-SELECT e.id, e.source, e.tenant, e.event_id, e.type, e.received_at, e.body_sha256, f.fact
+SELECT e.id, e.source, e.tenant, e.event_id, e.type, e.received_at, e.body_sha256, f.fact::bytea AS fact
 FROM hookledger.events e,
-    LATERAL (SELECT p.fact FROM hookledger.payment_facts p WHERE p.event_id = e.id OFFSET 0) f
+    LATERAL (SELECT coalesce(p.packed, convert_to(p.fact, 'UTF8')) AS fact FROM hookledger.payment_facts p WHERE p.event_id = e.id OFFSET 0) f
 WHERE e.id = ANY (sqlc.arg(ids)::bigint[]);
 
 -- name: HandlingOfEvents :many
@@ -34,8 +32,7 @@ SELECT e.id, e.origin,
     (SELECT count(*) + 1 FROM hookledger.receipts r WHERE r.event_id = e.id)::bigint AS copies,
     EXISTS (SELECT 1 FROM hookledger.conflicts c WHERE c.event_id = e.id AND c.state <> 'dismissed' OFFSET 0) AS conflict,
     EXISTS (SELECT 1 FROM hookledger.queue q WHERE q.event_id = e.id OFFSET 0) AS unfinished,
-    EXISTS (SELECT 1 FROM hookledger.bodies b WHERE b.event_id = e.id AND b.received_at = e.received_at OFFSET 0) AS stored,
-    EXISTS (SELECT 1 FROM hookledger.archived_bodies a WHERE a.event_id = e.id OFFSET 0) AS archived
+    (e.id IN (SELECT hookledger.gone_copies(sqlc.arg(ids)::bigint[], NULL)))::boolean AS pruned
 FROM hookledger.events e
 WHERE e.id = ANY (sqlc.arg(ids)::bigint[]);
 
@@ -54,7 +51,7 @@ FROM unnest(sqlc.arg(ids)::bigint[]) AS asked (id), LATERAL (
 -- name: StepsOfEvents :many
 SELECT event_id, step, count(*) FILTER (WHERE result = 'ok' AND NOT repeated) AS succeeded,
     count(*) FILTER (WHERE result IN ('unknown', 'lost')) AS unanswered
-FROM hookledger.attempts
+FROM hookledger.all_attempts
 WHERE event_id = ANY (sqlc.arg(ids)::bigint[])
 GROUP BY event_id, step
 ORDER BY event_id, min(started_at);

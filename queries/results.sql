@@ -37,7 +37,8 @@ WITH held AS (
     GROUP BY s.entity_key, s.destination
     ORDER BY s.entity_key, s.destination
     ON CONFLICT (entity_key, destination) DO UPDATE
-    SET sent = hookledger.newer_mark(m.sent, excluded.sent), succeeded = hookledger.newer_mark(m.succeeded, excluded.succeeded)
+    SET sent = hookledger.newer_mark(m.sent, excluded.sent),
+        succeeded = hookledger.newer_mark(hookledger.succeeded_mark(m.sent, m.succeeded), excluded.succeeded)
 )
 SELECT id FROM held;
 
@@ -60,6 +61,37 @@ INSERT INTO hookledger.traffic_log (at, source, delivered, delay_ms_sum, delay_m
 SELECT statement_timestamp(), gone.source, count(*), extract(epoch FROM sum(statement_timestamp() - gone.queued_at)) * 1000,
        extract(epoch FROM max(statement_timestamp() - gone.queued_at)) * 1000
 FROM gone WHERE gone.outcome = 'delivered' GROUP BY gone.source
+RETURNING source, delivered, delay_ms_sum;
+
+-- name: SettleAtOnce :many
+-- What RecordAttempts and SettleDeliveries do, in one row and one pass, for the usual delivery: its last step has
+-- succeeded at the first attempt. No id may be given twice.
+WITH gone AS (
+    DELETE FROM hookledger.queue q
+    WHERE q.event_id = ANY(@event_ids::bigint[]) AND q.token = (@tokens::bigint[])[array_position(@ids::bigint[], q.id)]
+    RETURNING q.event_id, q.id, q.token, q.source, q.queued_at, q.moved_at, q.replay_id, q.generation, q.route, q.body_sha256, q.skipped,
+              q.destination, q.worker, q.entity_key, q.order_rule, q.version, q.versioned, q.phase
+), kept AS (
+    INSERT INTO hookledger.settled (event_id, id, queued_at, settled_at, replay_id, generation, route, outcome, skipped, body_sha256,
+        http_status, token, started_at, step, worker)
+    SELECT g.event_id, g.id, g.queued_at, statement_timestamp(), g.replay_id, g.generation, g.route, 'delivered', nullif(g.skipped, '{}'), g.body_sha256,
+           nullif((@http_statuses::smallint[])[array_position(@ids::bigint[], g.id)], 0), g.token, g.moved_at, g.destination, g.worker
+    FROM gone g
+), marked AS (
+    INSERT INTO hookledger.entity_marks AS m (entity_key, destination, sent, succeeded)
+    SELECT g.entity_key, g.destination, max(ARRAY[g.version, g.phase, (date_part('epoch', g.moved_at) * 1000000)::bigint, g.event_id]
+        || array_remove(ARRAY[g.order_rule::bigint], 0)), '{}'
+    FROM gone g WHERE g.entity_key IS NOT NULL AND (g.versioned OR g.phase = 0)
+    GROUP BY g.entity_key, g.destination
+    ORDER BY g.entity_key, g.destination
+    ON CONFLICT (entity_key, destination) DO UPDATE
+    SET sent = hookledger.newer_mark(m.sent, excluded.sent), succeeded = CASE
+        WHEN cardinality(m.succeeded) = 0 THEN m.succeeded ELSE hookledger.newer_mark(m.succeeded, excluded.sent) END
+)
+INSERT INTO hookledger.traffic_log (at, source, delivered, delay_ms_sum, delay_ms_max)
+SELECT statement_timestamp(), gone.source, count(*), extract(epoch FROM sum(statement_timestamp() - gone.queued_at)) * 1000,
+       extract(epoch FROM max(statement_timestamp() - gone.queued_at)) * 1000
+FROM gone GROUP BY gone.source
 RETURNING source, delivered, delay_ms_sum;
 
 -- name: AdvanceDeliveries :exec

@@ -1,14 +1,15 @@
 -- name: PinPlans :exec
 -- For the rest of the transaction, plans go through indexes and are made once. The queues swing between empty and huge
--- faster than statistics follow, and a scan planned for the empty table would stall the full one.
+-- faster than statistics follow, and a scan planned for the empty table would stall the full one. Citus cannot plan for several
+-- shards without the values.
 SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
        set_config('enable_mergejoin', 'off', true), set_config('jit', 'off', true),
-       set_config('plan_cache_mode', 'force_generic_plan', true);
+       set_config('plan_cache_mode', CASE WHEN hookledger.on_citus() THEN 'auto' ELSE 'force_generic_plan' END, true);
 
 -- name: BeginClaim :exec
 -- A 2xx means stored, also in a database that is set to commit asynchronously. Stronger settings are left alone. Plans
 -- are made once, which is all the pinning that an insert needs.
-SELECT set_config('plan_cache_mode', 'force_generic_plan', true),
+SELECT set_config('plan_cache_mode', CASE WHEN hookledger.on_citus() THEN 'auto' ELSE 'force_generic_plan' END, true),
        CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END;
 
 -- name: LimitTransaction :exec

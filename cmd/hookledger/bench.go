@@ -35,7 +35,7 @@ func (c *benchCommand) Run(ctx context.Context, g *Globals) (err error) {
 	if err != nil {
 		return err
 	}
-	subject, err := database.StartHookledger(ctx, self)
+	subject, err := database.StartHookledger(ctx, self, bench.Variant{})
 	if err != nil {
 		return err
 	}

@@ -22,12 +22,12 @@ const wholeProgram = "internal/testkit/apptest"
 
 // layers lists every part of the program. A part imports only itself and the layers before its own.
 var layers = [][]string{
-	{"migrations", "static", "internal/fault", "internal/loop", "internal/payload", "internal/outbound", "internal/seal"},
+	{"migrations", "static", "internal/fault", "internal/loop", "internal/payload", "internal/outbound", "internal/seal", "internal/pack"},
 	{"internal/money", "internal/signature", "internal/jq"},
 	{"internal/provider", "internal/db", "internal/archive", "internal/localpg"},
 	{"internal/catalog"},
 	{"internal/config", "internal/audit", "internal/testkit"},
-	{"internal/ledger", "internal/traffic", "internal/route", "internal/registry", "internal/refusal"},
+	{"internal/spread", "internal/ledger", "internal/traffic", "internal/route", "internal/registry", "internal/refusal"},
 	{"internal/intake", "internal/setup"},
 	{"internal/delivery", "internal/search", "internal/staff"},
 	{"internal/sso"},

@@ -68,8 +68,7 @@ func TestListenMissesNothingAndSignsWithTheDevelopersSecret(t *testing.T) {
 	// As if its transaction had begun well before the one of evt_1.
 	late := p.Accept(apptest.Charge("evt_late"))
 	p.AwaitIdle()
-	p.Exec(`WITH moved AS (UPDATE hookledger.bodies SET received_at = received_at - interval '30 seconds' WHERE event_id = $1)
-		UPDATE hookledger.events SET received_at = received_at - interval '30 seconds' WHERE id = $1`, late)
+	pgtest.Backdate(t, p.Pool, time.Now().Add(-30*time.Second), late)
 	p.Accept(apptest.Charge("evt_2"))
 	away.Store(false)
 	laptop.Await(3)

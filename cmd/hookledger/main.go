@@ -35,6 +35,7 @@ type commandLine struct {
 	Erase     eraseCommand     `cmd:"" help:"Remove one person's data, for good."`
 	Export    exportCommand    `cmd:"" help:"Print what is held about one person, as JSON."`
 	Reindex   reindexCommand   `cmd:"" help:"Index stored events for search again, and wait for it."`
+	Spread    spreadCommand    `cmd:"" help:"Move bodies and search terms to the workers of a Citus cluster."`
 	Bench     benchCommand     `cmd:"" help:"Measure this machine's throughput on a throwaway database."`
 	Version   versionCommand   `cmd:"" help:"Print the version."`
 }

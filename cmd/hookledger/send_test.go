@@ -24,9 +24,9 @@ func TestSendSignsAsEachProviderWould(t *testing.T) {
 	program := apptest.Start(t, settings)
 	origin := strings.TrimSuffix(program.URL(), "/hooks")
 	stored := func(source, id string) string {
-		return apptest.Query[string](program, `SELECT coalesce(string_agg(e.type || ' ' || convert_from(b.body, 'UTF8'), ''), '')
-			FROM hookledger.events e JOIN hookledger.bodies b ON b.event_id = e.id AND b.sha256 = e.body_sha256
-			WHERE e.source = $1 AND e.event_id = $2`, source, id)
+		const where = " FROM hookledger.events WHERE source = $1 AND event_id = $2"
+		body, _ := program.Ledger.Body(t.Context(), apptest.Query[int64](program, "SELECT coalesce(max(id), 0)"+where, source, id), nil)
+		return apptest.Query[string](program, "SELECT coalesce(max(type) || ' ', '')"+where, source, id) + string(body.Bytes)
 	}
 
 	for _, name := range names {

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,14 +28,13 @@ const Workers = 128
 // Everything is on: ordering with stale events skipped, signing, and indexing.
 const settings = `
 [sources.live]
-provider = "stripe"
+%[4]s
 secrets = [%[1]q]
 [sources.held]
 provider = "stripe"
 secrets = [%[1]q]
 [destinations.live]
-url = %[2]q
-secret = "whsec_YmVuY2htYXJrLXNpZ25pbmctc2VjcmV0"
+%[5]s
 concurrency = %[3]d
 [destinations.held]
 url = %[2]q
@@ -42,10 +42,14 @@ url = %[2]q
 source = "live"
 steps = ["live"]
 stale = "skip"
+%[6]s
 [routes.held]
 source = "held"
 steps = ["held"]
 `
+
+// A Variant changes Live. Source replaces its provider, Destination its URL, and Route is added to its route. Each is TOML.
+type Variant struct{ Source, Destination, Route string }
 
 // A Subject is a receiver that is running on one of a Rig's databases.
 type Subject struct {
@@ -73,9 +77,11 @@ func (d Database) Start(ctx context.Context, program string, args ...string) (*S
 }
 
 // StartHookledger runs the given binary's serve command on the database.
-func (d Database) StartHookledger(ctx context.Context, binary string) (*Subject, error) {
+func (d Database) StartHookledger(ctx context.Context, binary string, live Variant) (*Subject, error) {
+	live.Source = cmp.Or(live.Source, `provider = "stripe"`)
+	live.Destination = cmp.Or(live.Destination, fmt.Sprintf("url = %q\nsecret = 'whsec_YmVuY2htYXJrLXNpZ25pbmctc2VjcmV0'", d.rig.Sink.URL()))
 	file := filepath.Join(d.rig.dir, "hookledger.toml")
-	if err := os.WriteFile(file, fmt.Appendf(nil, settings, Secret, d.rig.Sink.URL(), Workers), 0o600); err != nil {
+	if err := os.WriteFile(file, fmt.Appendf(nil, settings, Secret, d.rig.Sink.URL(), Workers, live.Source, live.Destination, live.Route), 0o600); err != nil {
 		return nil, err
 	}
 	s, err := d.Start(ctx, binary, "serve", "--config", file)

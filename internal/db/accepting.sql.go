@@ -90,7 +90,7 @@ FROM (
     SELECT a.step, a.result, ARRAY[
         coalesce(e.version, 0), e.phase, CASE WHEN a.stale THEN 0 ELSE (date_part('epoch', a.started_at) * 1000000)::bigint END, e.id
     ] || array_remove(ARRAY[e.order_rule::bigint], 0) AS mark
-    FROM hookledger.events e JOIN hookledger.attempts a ON a.event_id = e.id
+    FROM hookledger.events e CROSS JOIN LATERAL (SELECT event_id, delivery_id, token, started_at, finished_at, replay_id, number, http_status, stale, probe, step, result, worker, error, reply, repeated FROM hookledger.all_attempts t WHERE t.event_id = e.id OFFSET 0) a
     WHERE e.entity_term = $1::bigint AND e.entity = $2 AND e.source || '' = $3::text AND e.tenant || '' = $4::text
       AND e.id <> $5 AND e.order_rule = $6 AND (e.version IS NOT NULL OR e.phase = 0)
 ) sent
@@ -219,7 +219,8 @@ func (q *Queries) ReplaceEvent(ctx context.Context, arg ReplaceEventParams) erro
 const restoreMark = `-- name: RestoreMark :exec
 INSERT INTO hookledger.entity_marks AS m (entity_key, destination, sent, succeeded) VALUES ($1, $2, $3, $4)
 ON CONFLICT (entity_key, destination) DO UPDATE
-SET sent = hookledger.newer_mark(m.sent, excluded.sent), succeeded = hookledger.newer_mark(m.succeeded, excluded.succeeded)
+SET sent = hookledger.newer_mark(m.sent, excluded.sent),
+    succeeded = hookledger.newer_mark(hookledger.succeeded_mark(m.sent, m.succeeded), excluded.succeeded)
 `
 
 type RestoreMarkParams struct {

@@ -7,30 +7,26 @@ import (
 	"context"
 )
 
-const readBody = `-- name: ReadBody :one
-SELECT e.sha256::bytea AS sha256, b.headers, b.body, a.object, a.byte_offset, a.byte_length,
-       (e.is_first OR b.body IS NOT NULL OR EXISTS (
-           SELECT 1 FROM hookledger.receipts r WHERE r.event_id = e.id AND r.body_sha256 = e.sha256
-       ))::boolean AS received,
-       (b.body IS NULL AND EXISTS (SELECT 1 FROM hookledger.erased_events x WHERE x.event_id = e.id))::boolean AS erased
+const placeOfBody = `-- name: PlaceOfBody :one
+SELECT e.sha256::bytea AS sha256, a.object, a.byte_offset, a.byte_length,
+       (e.is_first OR EXISTS (SELECT 1 FROM hookledger.receipts r WHERE r.event_id = e.id AND r.body_sha256 = e.sha256)
+           OR e.first_sha256 IS NOT DISTINCT FROM e.sha256)::boolean AS received,
+       EXISTS (SELECT 1 FROM hookledger.erased_events x WHERE x.event_id = e.id) AS erased
 FROM (
-    SELECT ev.id, ev.received_at, coalesce($1::bytea, ev.body_sha256) AS sha256,
+    SELECT ev.id, ev.first_sha256, coalesce($1::bytea, ev.body_sha256) AS sha256,
            coalesce($1::bytea = ev.body_sha256, true) AS is_first
     FROM hookledger.events ev WHERE ev.id = $2
 ) e
-LEFT JOIN hookledger.bodies b ON b.event_id = e.id AND b.sha256 = e.sha256 AND b.received_at = e.received_at
 LEFT JOIN hookledger.archived_bodies a ON a.event_id = e.id AND a.sha256 = e.sha256
 `
 
-type ReadBodyParams struct {
+type PlaceOfBodyParams struct {
 	SHA256  []byte
 	EventID int64
 }
 
-type ReadBodyRow struct {
+type PlaceOfBodyRow struct {
 	SHA256     []byte
-	Headers    []byte
-	Body       []byte
 	Object     *string
 	ByteOffset *int64
 	ByteLength *int64
@@ -38,14 +34,12 @@ type ReadBodyRow struct {
 	Erased     bool
 }
 
-// One body of an event, the first unless a hash is given, from wherever it is now.
-func (q *Queries) ReadBody(ctx context.Context, arg ReadBodyParams) (ReadBodyRow, error) {
-	row := q.db.QueryRow(ctx, readBody, arg.SHA256, arg.EventID)
-	var i ReadBodyRow
+// What became of a copy that ReadBodies has not found.
+func (q *Queries) PlaceOfBody(ctx context.Context, arg PlaceOfBodyParams) (PlaceOfBodyRow, error) {
+	row := q.db.QueryRow(ctx, placeOfBody, arg.SHA256, arg.EventID)
+	var i PlaceOfBodyRow
 	err := row.Scan(
 		&i.SHA256,
-		&i.Headers,
-		&i.Body,
 		&i.Object,
 		&i.ByteOffset,
 		&i.ByteLength,
@@ -55,45 +49,45 @@ func (q *Queries) ReadBody(ctx context.Context, arg ReadBodyParams) (ReadBodyRow
 	return i, err
 }
 
-const readSmallBodies = `-- name: ReadSmallBodies :many
-SELECT e.id, e.body_sha256, b.headers, b.body
-FROM hookledger.events e
-CROSS JOIN LATERAL (
-    SELECT headers, body FROM hookledger.bodies
-    WHERE event_id = e.id AND sha256 = e.body_sha256 AND received_at = e.received_at
-      AND octet_length(body) <= $1::integer
-    LIMIT 1
-) b
-WHERE e.id = ANY($2::bigint[])
+const readBodies = `-- name: ReadBodies :many
+SELECT b.event_id::bigint AS event_id, b.sha256::bytea AS sha256, b.size::integer AS size, b.headers::bytea AS headers,
+       b.body::bytea AS body, b.packed::bytea AS packed
+FROM hookledger.bodies_of($1::bigint[], $2::bytea[], $3::integer) b
 `
 
-type ReadSmallBodiesParams struct {
+type ReadBodiesParams struct {
+	EventIds []int64
+	Hashes   [][]byte
 	MaxBytes int32
-	Ids      []int64
 }
 
-type ReadSmallBodiesRow struct {
-	ID         int64
-	BodySHA256 []byte
-	Headers    []byte
-	Body       []byte
+type ReadBodiesRow struct {
+	EventID int64
+	SHA256  []byte
+	Size    int32
+	Headers []byte
+	Body    []byte
+	Packed  []byte
 }
 
-// The first bodies of these events, leaving out those that are large or no longer in the database.
-func (q *Queries) ReadSmallBodies(ctx context.Context, arg ReadSmallBodiesParams) ([]ReadSmallBodiesRow, error) {
-	rows, err := q.db.Query(ctx, readSmallBodies, arg.MaxBytes, arg.Ids)
+// Those of the copies that are in the database. A missing or null hash means the copy that the event's row describes.
+// One that is over max_bytes has only its size, which bounds the memory of a read.
+func (q *Queries) ReadBodies(ctx context.Context, arg ReadBodiesParams) ([]ReadBodiesRow, error) {
+	rows, err := q.db.Query(ctx, readBodies, arg.EventIds, arg.Hashes, arg.MaxBytes)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	items := []ReadSmallBodiesRow{}
+	items := []ReadBodiesRow{}
 	for rows.Next() {
-		var i ReadSmallBodiesRow
+		var i ReadBodiesRow
 		if err := rows.Scan(
-			&i.ID,
-			&i.BodySHA256,
+			&i.EventID,
+			&i.SHA256,
+			&i.Size,
 			&i.Headers,
 			&i.Body,
+			&i.Packed,
 		); err != nil {
 			return nil, err
 		}

@@ -104,35 +104,39 @@ func (q *Queries) NoticeUndelivered(ctx context.Context, arg NoticeUndeliveredPa
 }
 
 const paymentsNear = `-- name: PaymentsNear :many
+WITH paid AS MATERIALIZED (
+    SELECT p.event_id, p.owner_term, p.link_term, p.object_term, p.order_term, p.invoice_term, p.card_twin, p.paid_at
+    FROM hookledger.payment_facts p WHERE p.event_id = ANY ($1::bigint[]) AND (p.twin <> 0 OR p.card_twin <> 0)
+), referenced AS (
+    SELECT array_agg(p.order_term) || array_agg(p.invoice_term) AS terms, array_agg(p.event_id) || array_agg(p.event_id) AS ids FROM paid p
+)
 SELECT f.event_id, near.event_id::bigint AS near_id
-FROM hookledger.payment_facts f, LATERAL (
+FROM paid f, LATERAL (
     SELECT own.event_id, own.object_term, own.link_term FROM (
         SELECT o.event_id, o.object_term, o.link_term, o.order_term FROM hookledger.payment_facts o
         WHERE f.owner_term <> 0 AND o.owner_term = f.owner_term AND o.twin <> 0 AND o.owner_term <> 0
-            AND o.paid_at BETWEEN f.paid_at - $1::bigint AND f.paid_at + $1::bigint
-        ORDER BY o.paid_at LIMIT $2::integer) own
+            AND o.paid_at BETWEEN f.paid_at - $2::bigint AND f.paid_at + $2::bigint
+        ORDER BY o.paid_at LIMIT $3::integer) own
     WHERE f.order_term = 0 OR own.order_term IN (0, f.order_term)
-    UNION
+    UNION ALL
     (SELECT c.event_id, c.object_term, c.link_term FROM hookledger.payment_facts c
      WHERE f.card_twin <> 0 AND c.card_twin = f.card_twin AND c.card_twin <> 0
-        AND c.paid_at BETWEEN f.paid_at - $1::bigint AND f.paid_at + $1::bigint
-     ORDER BY c.paid_at LIMIT $2::integer)
-    UNION
-    SELECT r.event_id, r.object_term, r.link_term
-    FROM unnest(array_remove(ARRAY[f.order_term, f.invoice_term], 0)) AS reference (term),
-        LATERAL (SELECT t.event_id FROM hookledger.search_terms t WHERE t.term = reference.term AND t.event_id <> f.event_id
-                 ORDER BY t.event_id DESC LIMIT $2::integer) found,
-        LATERAL (SELECT p.event_id, p.object_term, p.link_term FROM hookledger.payment_facts p
-                 WHERE p.event_id = found.event_id AND p.twin <> 0 OFFSET 0) r
+        AND c.paid_at BETWEEN f.paid_at - $2::bigint AND f.paid_at + $2::bigint
+     ORDER BY c.paid_at LIMIT $3::integer)
 ) near
-WHERE f.event_id = ANY ($3::bigint[]) AND (f.twin <> 0 OR f.card_twin <> 0)
-    AND near.object_term NOT IN (f.object_term, f.link_term) AND near.link_term <> f.object_term
+WHERE near.object_term NOT IN (f.object_term, f.link_term) AND near.link_term <> f.object_term
+UNION
+SELECT hit.pivot, hit.event_id
+FROM referenced, hookledger.events_under(referenced.terms, referenced.ids, 'apart', $3::integer) hit,
+    LATERAL (SELECT p.object_term, p.link_term FROM hookledger.payment_facts p WHERE p.event_id = hit.event_id AND p.twin <> 0 OFFSET 0) other,
+    LATERAL (SELECT p.object_term, p.link_term FROM hookledger.payment_facts p WHERE p.event_id = hit.pivot OFFSET 0) this
+WHERE other.object_term NOT IN (this.object_term, this.link_term) AND other.link_term <> this.object_term
 `
 
 type PaymentsNearParams struct {
+	Ids    []int64
 	MaxGap int64
 	PerKey int32
-	Ids    []int64
 }
 
 type PaymentsNearRow struct {
@@ -144,7 +148,7 @@ type PaymentsNearRow struct {
 // same customer or card within max_gap, or for the same order or invoice at any time. It errs towards too many, and
 // leaves out only what is plainly the same payment or another order. OFFSET 0 keeps each step a look-up by index.
 func (q *Queries) PaymentsNear(ctx context.Context, arg PaymentsNearParams) ([]PaymentsNearRow, error) {
-	rows, err := q.db.Query(ctx, paymentsNear, arg.MaxGap, arg.PerKey, arg.Ids)
+	rows, err := q.db.Query(ctx, paymentsNear, arg.Ids, arg.MaxGap, arg.PerKey)
 	if err != nil {
 		return nil, err
 	}
@@ -188,7 +192,7 @@ func (q *Queries) QueueCaseChecks(ctx context.Context, arg QueueCaseChecksParams
 
 const takeCaseBacklog = `-- name: TakeCaseBacklog :many
 WITH taken AS (
-    SELECT f.event_id, f.fact FROM hookledger.payment_facts f
+    SELECT f.event_id, coalesce(f.packed, convert_to(f.fact, 'UTF8'))::bytea AS fact FROM hookledger.payment_facts f
     WHERE f.event_id < (SELECT b.before_id FROM hookledger.case_backlog b)
     ORDER BY f.event_id DESC LIMIT $1::integer
 ), moved AS (
@@ -199,7 +203,7 @@ SELECT event_id, fact FROM taken
 
 type TakeCaseBacklogRow struct {
 	EventID int64
-	Fact    string
+	Fact    []byte
 }
 
 // The next facts from before there were cases, newest first.
@@ -320,17 +324,17 @@ func (q *Queries) WatchTerms(ctx context.Context, terms []int64) error {
 }
 
 const watchedEvents = `-- name: WatchedEvents :many
-SELECT f.event_id
-FROM (SELECT unnest($1::bigint[]) AS id, unnest($2::bigint[]) AS email_term) checked,
-    LATERAL (SELECT p.event_id, p.owner_term, p.link_term, p.object_term, p.invoice_term FROM hookledger.payment_facts p WHERE p.event_id = checked.id OFFSET 0) f
-WHERE EXISTS (SELECT 1 FROM hookledger.watched_terms w WHERE w.term = ANY (ARRAY[f.owner_term, f.link_term, f.object_term, f.invoice_term]) OFFSET 0)
-    OR checked.email_term <> 0 AND EXISTS (
-        SELECT 1 FROM (
-            (SELECT t.event_id FROM hookledger.search_terms t WHERE t.term = checked.email_term AND t.event_id < checked.id ORDER BY t.event_id DESC LIMIT 1)
-            UNION ALL
-            (SELECT u.event_id FROM hookledger.search_terms u WHERE u.term = checked.email_term AND u.event_id > checked.id ORDER BY u.event_id LIMIT 1)
-        ) beside
-        WHERE (SELECT o.owner_term FROM hookledger.payment_facts o WHERE o.event_id = beside.event_id) <> f.owner_term)
+SELECT f.event_id FROM hookledger.payment_facts f
+WHERE EXISTS (SELECT 1 FROM hookledger.watched_terms) AND f.event_id = ANY ($1::bigint[])
+    AND EXISTS (SELECT 1 FROM hookledger.watched_terms w WHERE w.term = ANY (ARRAY[f.owner_term, f.link_term, f.object_term, f.invoice_term]) OFFSET 0)
+UNION
+SELECT beside.pivot FROM (
+    SELECT earlier.pivot, earlier.event_id FROM hookledger.events_under($2::bigint[], $1::bigint[], 'before', 1) earlier
+    UNION ALL
+    SELECT later.pivot, later.event_id FROM hookledger.events_under($2::bigint[], $1::bigint[], 'after', 1) later
+) beside
+WHERE (SELECT o.owner_term FROM hookledger.payment_facts o WHERE o.event_id = beside.event_id)
+    <> (SELECT p.owner_term FROM hookledger.payment_facts p WHERE p.event_id = beside.pivot)
 `
 
 type WatchedEventsParams struct {

@@ -10,48 +10,53 @@ import (
 
 const claimEvents = `-- name: ClaimEvents :many
 WITH fresh AS (
-    SELECT ARRAY(SELECT nextval('hookledger.events_id_seq') FROM unnest($1::integer[])) AS ids
+    SELECT ARRAY(SELECT nextval('hookledger.events_id_seq') FROM unnest($7::integer[])) AS ids
 ), inserted AS (
     INSERT INTO hookledger.events (id, received_at, entity_term, version, phase, version_is_time, key, source, tenant,
         event_id, type, entity, origin, routing, api_version, unreadable, body_sha256, fingerprint, trail, order_rule)
     OVERRIDING SYSTEM VALUE
     SELECT (SELECT ids FROM fresh)[n], now(),
-           nullif(($2::bigint[])[n], 0), CASE WHEN ($3::boolean[])[n] THEN ($4::bigint[])[n] END,
-           ($5::smallint[])[n], ($6::boolean[])[n], ($7::bytea[])[n], ($8::text[])[n],
-           ($9::text[])[n], ($10::text[])[n], ($11::text[])[n], ($12::text[])[n], ($13::text[])[n],
-           ($14::text[])[n], ($15::text[])[n], ($16::text[])[n], ($17::bytea[])[n],
-           ($18::bytea[])[n], ($19::bytea[])[n], ($20::smallint[])[n]
-    FROM unnest($1::integer[]) AS n
+           nullif(($8::bigint[])[n], 0), CASE WHEN ($9::boolean[])[n] THEN ($10::bigint[])[n] END,
+           ($11::smallint[])[n], ($12::boolean[])[n], ($13::bytea[])[n], ($14::text[])[n],
+           ($15::text[])[n], ($16::text[])[n], ($17::text[])[n], ($18::text[])[n], ($19::text[])[n],
+           ($20::text[])[n], ($21::text[])[n], ($22::text[])[n], ($1::bytea[])[n],
+           ($23::bytea[])[n], ($24::bytea[])[n], ($25::smallint[])[n]
+    FROM unnest($7::integer[]) AS n
     ON CONFLICT (key) DO NOTHING
-    RETURNING array_position($7::bytea[], key) AS n, id, received_at
+    RETURNING array_position($13::bytea[], key) AS n, id, received_at
 ), won AS (
     SELECT n, id, received_at FROM inserted ORDER BY id
-), kept AS (
-    INSERT INTO hookledger.bodies (event_id, received_at, sha256, headers, body)
-    SELECT id, received_at, ($17::bytea[])[n], ($21::bytea[])[n],
-           substr($22::bytea, ($23::integer[])[n], ($24::integer[])[n])
-    FROM won
 ), queued AS (
     INSERT INTO hookledger.queue (event_id, source, route, destination, entity_key, version, versioned, phase,
         order_rule, create_by, replay_id, status, unreadable, cause, include_stale)
-    SELECT id, ($8::text[])[n], ($25::text[])[w], ($26::text[])[w], ($27::bytea[])[n],
-           ($4::bigint[])[n], ($3::boolean[])[n], ($5::smallint[])[n], ($20::smallint[])[n],
-           now() + nullif(($28::bigint[])[w], 0) * interval '1 millisecond', nullif(($29::bigint[])[n], 0),
-           CASE ($16::text[])[n] WHEN '' THEN 'pending' ELSE 'dead' END, ($16::text[])[n] <> '', ($16::text[])[n],
-           ($30::boolean[])[n]
-    FROM (SELECT id, n, unnest(array_positions($31::integer[], n)) AS w FROM won) work
+    SELECT id, ($14::text[])[n], ($26::text[])[w], ($27::text[])[w], ($28::bytea[])[n],
+           ($10::bigint[])[n], ($9::boolean[])[n], ($11::smallint[])[n], ($25::smallint[])[n],
+           now() + nullif(($29::bigint[])[w], 0) * interval '1 millisecond', nullif(($30::bigint[])[n], 0),
+           CASE ($22::text[])[n] WHEN '' THEN 'pending' ELSE 'dead' END, ($22::text[])[n] <> '', ($22::text[])[n],
+           ($31::boolean[])[n]
+    FROM (SELECT id, n, unnest(array_positions($32::integer[], n)) AS w FROM won) work
 ), to_index AS (
     INSERT INTO hookledger.index_queue (event_ids)
     SELECT array_agg(id) FROM won HAVING count(*) > 0
 ), counted AS (
     INSERT INTO hookledger.traffic_log (at, source, received, unrouted)
-    SELECT now(), ($8::text[])[n], count(*), count(*) FILTER (WHERE ($14::text[])[n] = 'unrouted')
-    FROM won WHERE ($13::text[])[n] <> 'backfill' GROUP BY 2
+    SELECT now(), ($14::text[])[n], count(*), count(*) FILTER (WHERE ($20::text[])[n] = 'unrouted')
+    FROM won WHERE ($19::text[])[n] <> 'backfill' GROUP BY 2
 )
 SELECT n::integer AS position, id::bigint AS id, received_at::timestamptz AS received_at FROM won
+WHERE (
+    SELECT hookledger.keep_bodies(array_agg(id), array_agg(n), $1::bytea[], $2::bytea[], $3::bytea,
+        $4::integer[], $5::integer[], $6::integer[])
+    FROM won)
 `
 
 type ClaimEventsParams struct {
+	Hashes           [][]byte
+	Headers          [][]byte
+	Contents         []byte
+	ContentStarts    []int32
+	ContentSizes     []int32
+	UnpackedSizes    []int32
 	KeyOrder         []int32
 	EntityTerms      []int64
 	Versioned        []bool
@@ -68,14 +73,9 @@ type ClaimEventsParams struct {
 	Routings         []string
 	APIVersions      []string
 	Unreadable       []string
-	Hashes           [][]byte
 	Fingerprints     [][]byte
 	Trails           [][]byte
 	OrderRules       []int16
-	Headers          [][]byte
-	Bodies           []byte
-	BodyStarts       []int32
-	BodySizes        []int32
 	WorkRoutes       []string
 	WorkDestinations []string
 	EntityKeys       [][]byte
@@ -96,6 +96,12 @@ type ClaimEventsRow struct {
 // The arrays are read by position, because setting up a join would cost a small batch more than its rows do.
 func (q *Queries) ClaimEvents(ctx context.Context, arg ClaimEventsParams) ([]ClaimEventsRow, error) {
 	rows, err := q.db.Query(ctx, claimEvents,
+		arg.Hashes,
+		arg.Headers,
+		arg.Contents,
+		arg.ContentStarts,
+		arg.ContentSizes,
+		arg.UnpackedSizes,
 		arg.KeyOrder,
 		arg.EntityTerms,
 		arg.Versioned,
@@ -112,14 +118,9 @@ func (q *Queries) ClaimEvents(ctx context.Context, arg ClaimEventsParams) ([]Cla
 		arg.Routings,
 		arg.APIVersions,
 		arg.Unreadable,
-		arg.Hashes,
 		arg.Fingerprints,
 		arg.Trails,
 		arg.OrderRules,
-		arg.Headers,
-		arg.Bodies,
-		arg.BodyStarts,
-		arg.BodySizes,
 		arg.WorkRoutes,
 		arg.WorkDestinations,
 		arg.EntityKeys,
@@ -191,51 +192,57 @@ func (q *Queries) EventsByKey(ctx context.Context, keys [][]byte) ([]EventsByKey
 	return items, nil
 }
 
+const indexCopies = `-- name: IndexCopies :exec
+INSERT INTO hookledger.search_terms (term, event_id)
+SELECT c.term, c.event_id FROM (SELECT unnest($1::bigint[]) AS event_id, unnest($2::bigint[]) AS term) c
+WHERE NOT EXISTS (SELECT 1 FROM hookledger.erased_events x WHERE x.event_id = c.event_id OFFSET 0)
+ORDER BY c.event_id, c.term
+ON CONFLICT DO NOTHING
+`
+
+type IndexCopiesParams struct {
+	EventIds []int64
+	Terms    []int64
+}
+
+// Makes their hashes searchable.
+func (q *Queries) IndexCopies(ctx context.Context, arg IndexCopiesParams) error {
+	_, err := q.db.Exec(ctx, indexCopies, arg.EventIds, arg.Terms)
+	return err
+}
+
 const keepCopies = `-- name: KeepCopies :exec
-WITH offered AS (
-    SELECT unnest($1::bigint[]) AS event_id, unnest($2::timestamptz[]) AS received_at,
-           unnest($3::text[]) AS source, unnest($4::bytea[]) AS sha256, unnest($5::bigint[]) AS term,
-           unnest($6::boolean[]) AS conflicting,
-           unnest($7::bytea[]) AS headers, unnest($8::bytea[]) AS body
-), copy AS (
-    SELECT event_id, received_at, source, sha256, term, conflicting, headers, body FROM offered o WHERE NOT EXISTS (SELECT 1 FROM hookledger.erased_events x WHERE x.event_id = o.event_id OFFSET 0)
-), kept AS (
-    INSERT INTO hookledger.bodies (event_id, received_at, sha256, headers, body)
-    SELECT c.event_id, c.received_at, c.sha256, c.headers, c.body FROM copy c ORDER BY c.event_id, c.sha256
-    ON CONFLICT DO NOTHING
-), searchable AS (
-    INSERT INTO hookledger.search_terms (term, event_id)
-    SELECT c.term, c.event_id FROM copy c WHERE c.term <> 0 ORDER BY c.event_id, c.sha256
-    ON CONFLICT DO NOTHING
-)
-INSERT INTO hookledger.conflicts (event_id, body_sha256, source)
-SELECT c.event_id, c.sha256, c.source FROM copy c WHERE c.conflicting ORDER BY c.event_id, c.sha256
+INSERT INTO hookledger.bodies (event_id, received_at, sha256, headers, body, unpacked_size, packed)
+SELECT c.event_id, c.received_at, c.sha256, c.headers, CASE WHEN c.unpacked_size < 0 THEN c.content END, nullif(c.unpacked_size, -1),
+       CASE WHEN c.unpacked_size >= 0 THEN c.content END
+FROM (
+    SELECT unnest($1::bigint[]) AS event_id, unnest($2::timestamptz[]) AS received_at, unnest($3::bytea[]) AS sha256,
+           unnest($4::bytea[]) AS headers, unnest($5::bytea[]) AS content, unnest($6::integer[]) AS unpacked_size
+) c
+WHERE NOT EXISTS (SELECT 1 FROM hookledger.erased_events x WHERE x.event_id = c.event_id OFFSET 0)
+ORDER BY c.event_id, c.sha256
 ON CONFLICT DO NOTHING
 `
 
 type KeepCopiesParams struct {
 	EventIds        []int64
 	FirstReceivedAt []time.Time
-	Sources         []string
 	Hashes          [][]byte
-	Terms           []int64
-	Conflicting     []bool
 	Headers         [][]byte
-	Bodies          [][]byte
+	Contents        [][]byte
+	UnpackedSizes   []int32
 }
 
-// Keeps the bytes of copies unless they are known, makes their hashes searchable, and opens the conflicts among them.
-// It runs after ShareEvents, so an erasure has either committed, or will see these rows.
+// Keeps the bytes of copies unless they are known. Like the next two it runs after ShareEvents, so an erasure has either
+// committed, or will see these rows. A content is packed if it has an unpacked size.
 func (q *Queries) KeepCopies(ctx context.Context, arg KeepCopiesParams) error {
 	_, err := q.db.Exec(ctx, keepCopies,
 		arg.EventIds,
 		arg.FirstReceivedAt,
-		arg.Sources,
 		arg.Hashes,
-		arg.Terms,
-		arg.Conflicting,
 		arg.Headers,
-		arg.Bodies,
+		arg.Contents,
+		arg.UnpackedSizes,
 	)
 	return err
 }
@@ -275,6 +282,26 @@ func (q *Queries) LatestKeysInWindow(ctx context.Context, keys [][]byte) ([]Late
 		return nil, err
 	}
 	return items, nil
+}
+
+const openConflicts = `-- name: OpenConflicts :exec
+INSERT INTO hookledger.conflicts (event_id, body_sha256, source)
+SELECT c.event_id, c.sha256, c.source
+FROM (SELECT unnest($1::bigint[]) AS event_id, unnest($2::bytea[]) AS sha256, unnest($3::text[]) AS source) c
+WHERE NOT EXISTS (SELECT 1 FROM hookledger.erased_events x WHERE x.event_id = c.event_id OFFSET 0)
+ORDER BY c.event_id, c.sha256
+ON CONFLICT DO NOTHING
+`
+
+type OpenConflictsParams struct {
+	EventIds []int64
+	Hashes   [][]byte
+	Sources  []string
+}
+
+func (q *Queries) OpenConflicts(ctx context.Context, arg OpenConflictsParams) error {
+	_, err := q.db.Exec(ctx, openConflicts, arg.EventIds, arg.Hashes, arg.Sources)
+	return err
 }
 
 const queueDeliveries = `-- name: QueueDeliveries :many

@@ -38,6 +38,7 @@ func (r iteratorForAddPaymentFacts) Values() ([]interface{}, error) {
 		r.rows[0].IsPayment,
 		r.rows[0].Fact,
 		r.rows[0].CardTwin,
+		r.rows[0].Packed,
 	}, nil
 }
 
@@ -46,7 +47,7 @@ func (r iteratorForAddPaymentFacts) Err() error {
 }
 
 func (q *Queries) AddPaymentFacts(ctx context.Context, arg []AddPaymentFactsParams) (int64, error) {
-	return q.db.CopyFrom(ctx, []string{"hookledger", "payment_facts"}, []string{"event_id", "owner_term", "link_term", "twin", "paid_at", "object_term", "order_term", "invoice_term", "is_payment", "fact", "card_twin"}, &iteratorForAddPaymentFacts{rows: arg})
+	return q.db.CopyFrom(ctx, []string{"hookledger", "payment_facts"}, []string{"event_id", "owner_term", "link_term", "twin", "paid_at", "object_term", "order_term", "invoice_term", "is_payment", "fact", "card_twin", "packed"}, &iteratorForAddPaymentFacts{rows: arg})
 }
 
 // iteratorForAddSearchTerms implements pgx.CopyFromSource.

@@ -9,18 +9,18 @@ import (
 )
 
 const attemptsOfEvent = `-- name: AttemptsOfEvent :many
-SELECT event_id, delivery_id, token, started_at, finished_at, replay_id, number, http_status, stale, probe, step, result, worker, error, reply, repeated FROM hookledger.attempts WHERE event_id = $1 ORDER BY delivery_id, token
+SELECT event_id, delivery_id, token, started_at, finished_at, replay_id, number, http_status, stale, probe, step, result, worker, error, reply, repeated FROM hookledger.all_attempts WHERE event_id = $1 ORDER BY delivery_id, token
 `
 
-func (q *Queries) AttemptsOfEvent(ctx context.Context, eventID int64) ([]HookledgerAttempt, error) {
+func (q *Queries) AttemptsOfEvent(ctx context.Context, eventID int64) ([]HookledgerAllAttempt, error) {
 	rows, err := q.db.Query(ctx, attemptsOfEvent, eventID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	items := []HookledgerAttempt{}
+	items := []HookledgerAllAttempt{}
 	for rows.Next() {
-		var i HookledgerAttempt
+		var i HookledgerAllAttempt
 		if err := rows.Scan(
 			&i.EventID,
 			&i.DeliveryID,
@@ -295,7 +295,7 @@ func (q *Queries) ResumeForReplay(ctx context.Context, arg ResumeForReplayParams
 }
 
 const settledOfEvents = `-- name: SettledOfEvents :many
-SELECT event_id, id, queued_at, settled_at, replay_id, generation, route, outcome, skipped, body_sha256, filtered FROM hookledger.settled WHERE event_id = ANY($1::bigint[]) ORDER BY event_id, id
+SELECT event_id, id, queued_at, settled_at, replay_id, generation, route, outcome, skipped, body_sha256, filtered, http_status, token, started_at, step, worker FROM hookledger.settled WHERE event_id = ANY($1::bigint[]) ORDER BY event_id, id
 `
 
 func (q *Queries) SettledOfEvents(ctx context.Context, eventIds []int64) ([]HookledgerSettled, error) {
@@ -319,6 +319,11 @@ func (q *Queries) SettledOfEvents(ctx context.Context, eventIds []int64) ([]Hook
 			&i.Skipped,
 			&i.BodySHA256,
 			&i.Filtered,
+			&i.HTTPStatus,
+			&i.Token,
+			&i.StartedAt,
+			&i.Step,
+			&i.Worker,
 		); err != nil {
 			return nil, err
 		}
@@ -331,16 +336,15 @@ func (q *Queries) SettledOfEvents(ctx context.Context, eventIds []int64) ([]Hook
 }
 
 const standingCopies = `-- name: StandingCopies :many
-SELECT s.id, s.sha256::bytea AS sha256,
-       (EXISTS (SELECT 1 FROM hookledger.bodies b WHERE b.event_id = s.id AND b.sha256 = s.sha256 AND b.received_at = s.received_at OFFSET 0)
-        OR EXISTS (SELECT 1 FROM hookledger.archived_bodies a WHERE a.event_id = s.id AND a.sha256 = s.sha256 OFFSET 0))::boolean AS kept
-FROM (
-    SELECT e.id, e.received_at, coalesce((
+WITH standing AS MATERIALIZED (
+    SELECT e.id, coalesce((
         SELECT c.body_sha256 FROM hookledger.conflicts c
         WHERE c.event_id = e.id AND c.state = 'accepted' ORDER BY c.resolved_at DESC LIMIT 1), e.body_sha256) AS sha256
     FROM hookledger.events e WHERE e.id = ANY($1::bigint[])
-    OFFSET 0
-) s
+)
+SELECT s.id, s.sha256::bytea AS sha256,
+       (s.id NOT IN (SELECT hookledger.gone_copies(array_agg(t.id), array_agg(t.sha256)) FROM standing t))::boolean AS kept
+FROM standing s
 `
 
 type StandingCopiesRow struct {
@@ -375,7 +379,7 @@ const succeededMarks = `-- name: SucceededMarks :many
 SELECT given.position::integer AS position, mark.succeeded::bigint[] AS succeeded,
        (SELECT e.trail FROM hookledger.events e WHERE e.id = mark.succeeded[4])::bytea AS trail
 FROM generate_subscripts($1::text[], 1) AS given(position), LATERAL (
-    SELECT m.succeeded FROM hookledger.entity_marks m
+    SELECT hookledger.succeeded_mark(m.sent, m.succeeded) AS succeeded FROM hookledger.entity_marks m
     WHERE m.entity_key = ($2::bytea[])[given.position] AND m.destination = ($1::text[])[given.position] COLLATE "C"
       AND m.succeeded IS NOT NULL
     LIMIT 1) mark

@@ -47,10 +47,17 @@ func (q *Queries) AddErasure(ctx context.Context, arg AddErasureParams) (int64, 
 	return id, err
 }
 
+const eraseBodies = `-- name: EraseBodies :exec
+DELETE FROM hookledger.bodies WHERE event_id = ANY($1::bigint[])
+`
+
+func (q *Queries) EraseBodies(ctx context.Context, ids []int64) error {
+	_, err := q.db.Exec(ctx, eraseBodies, ids)
+	return err
+}
+
 const eraseContents = `-- name: EraseContents :exec
-WITH bodies AS (
-    DELETE FROM hookledger.bodies b WHERE b.event_id = ANY($1::bigint[])
-), archived AS (
+WITH archived AS (
     DELETE FROM hookledger.archived_bodies a WHERE a.event_id = ANY($1::bigint[]) RETURNING a.object, a.byte_offset, a.byte_length
 ), replies AS (
     UPDATE hookledger.attempts t SET reply = NULL, error = CASE WHEN t.http_status IS NULL THEN '(erased)' ELSE 'HTTP ' || t.http_status END

@@ -31,8 +31,8 @@ func (q *Queries) AnybodyIsErased(ctx context.Context) (bool, error) {
 }
 
 const bodiesLike = `-- name: BodiesLike :many
-SELECT event_id, sha256 FROM hookledger.bodies
-WHERE event_id >= $1 AND event_id < $2 AND lower(encode(headers || body, 'escape') COLLATE "C") LIKE $3::text
+SELECT event_id, sha256, (CASE WHEN body IS NULL THEN packed END)::bytea AS packed FROM hookledger.bodies
+WHERE event_id >= $1 AND event_id < $2 AND (body IS NULL OR lower(encode(headers || body, 'escape') COLLATE "C") LIKE $3::text)
 `
 
 type BodiesLikeParams struct {
@@ -44,9 +44,11 @@ type BodiesLikeParams struct {
 type BodiesLikeRow struct {
 	EventID int64
 	SHA256  []byte
+	Packed  []byte
 }
 
-// The copies, in a range of events, whose headers or bytes match a pattern in lower case.
+// The copies, in a range of events, whose headers or bytes match a pattern in lower case; and all that are packed,
+// which only the program can look into.
 func (q *Queries) BodiesLike(ctx context.Context, arg BodiesLikeParams) ([]BodiesLikeRow, error) {
 	rows, err := q.db.Query(ctx, bodiesLike, arg.FromID, arg.ToID, arg.Pattern)
 	if err != nil {
@@ -56,7 +58,7 @@ func (q *Queries) BodiesLike(ctx context.Context, arg BodiesLikeParams) ([]Bodie
 	items := []BodiesLikeRow{}
 	for rows.Next() {
 		var i BodiesLikeRow
-		if err := rows.Scan(&i.EventID, &i.SHA256); err != nil {
+		if err := rows.Scan(&i.EventID, &i.SHA256, &i.Packed); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -117,39 +119,6 @@ func (q *Queries) CasesOfEvents(ctx context.Context, ids []int64) ([]HookledgerC
 			&i.Resolution,
 			&i.Reason,
 		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const copiesOfEvents = `-- name: CopiesOfEvents :many
-SELECT b.event_id, b.sha256, false AS archived FROM hookledger.bodies b WHERE b.event_id = ANY($1::bigint[])
-UNION ALL
-SELECT a.event_id, a.sha256, true FROM hookledger.archived_bodies a WHERE a.event_id = ANY($1::bigint[])
-ORDER BY 1, 2, 3
-`
-
-type CopiesOfEventsRow struct {
-	EventID  int64
-	SHA256   []byte
-	Archived bool
-}
-
-func (q *Queries) CopiesOfEvents(ctx context.Context, ids []int64) ([]CopiesOfEventsRow, error) {
-	rows, err := q.db.Query(ctx, copiesOfEvents, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []CopiesOfEventsRow{}
-	for rows.Next() {
-		var i CopiesOfEventsRow
-		if err := rows.Scan(&i.EventID, &i.SHA256, &i.Archived); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -240,7 +209,7 @@ func (q *Queries) EventsArchivedAt(ctx context.Context, arg EventsArchivedAtPara
 
 const eventsUnderTerms = `-- name: EventsUnderTerms :many
 SELECT DISTINCT found.event_id::bigint AS event_id
-FROM unnest($1::bigint[]) AS wanted (term), LATERAL (SELECT t.event_id FROM hookledger.event_terms t WHERE t.term = wanted.term OFFSET 0) found
+FROM unnest($1::bigint[]) AS wanted (term), LATERAL (SELECT hookledger.events_naming(wanted.term, NULL) AS event_id) found
 `
 
 // Every event that has one of the terms, as an indexed word or as its entity.
@@ -266,7 +235,7 @@ func (q *Queries) EventsUnderTerms(ctx context.Context, terms []int64) ([]int64,
 
 const eventsWithFacts = `-- name: EventsWithFacts :many
 SELECT e.id, e.source, e.tenant, e.event_id, e.type, e.entity, e.received_at, e.body_sha256,
-       coalesce((SELECT f.fact FROM hookledger.payment_facts f WHERE f.event_id = e.id), '')::text AS fact,
+       (SELECT coalesce(f.packed, convert_to(f.fact, 'UTF8')) FROM hookledger.payment_facts f WHERE f.event_id = e.id)::bytea AS fact,
        EXISTS (SELECT 1 FROM hookledger.erased_events x WHERE x.event_id = e.id OFFSET 0) AS erased
 FROM hookledger.events e WHERE e.id = ANY($1::bigint[]) ORDER BY e.id
 `
@@ -280,7 +249,7 @@ type EventsWithFactsRow struct {
 	Entity     string
 	ReceivedAt time.Time
 	BodySHA256 []byte
-	Fact       string
+	Fact       []byte
 	Erased     bool
 }
 
@@ -429,6 +398,35 @@ func (q *Queries) StagedBodiesLike(ctx context.Context, pattern string) ([]Stage
 			&i.Headers,
 			&i.Body,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const storedCopies = `-- name: StoredCopies :many
+SELECT event_id, sha256 FROM hookledger.bodies WHERE event_id = ANY($1::bigint[])
+`
+
+type StoredCopiesRow struct {
+	EventID int64
+	SHA256  []byte
+}
+
+func (q *Queries) StoredCopies(ctx context.Context, ids []int64) ([]StoredCopiesRow, error) {
+	rows, err := q.db.Query(ctx, storedCopies, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []StoredCopiesRow{}
+	for rows.Next() {
+		var i StoredCopiesRow
+		if err := rows.Scan(&i.EventID, &i.SHA256); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

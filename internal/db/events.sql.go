@@ -151,32 +151,33 @@ func (q *Queries) CandidatesByStatus(ctx context.Context, arg CandidatesByStatus
 }
 
 const candidatesByTerm = `-- name: CandidatesByTerm :many
-SELECT DISTINCT found.id::bigint AS id
-FROM (SELECT unnest($1::bigint[]) AS term) t
+SELECT indexed.event_id::bigint AS id
+FROM hookledger.events_under($2::bigint[], array_fill($3::bigint, ARRAY[cardinality($2::bigint[])]),
+    'before', $1::integer) indexed
+UNION
+SELECT found.id
+FROM (SELECT unnest($2::bigint[]) AS term) t
 CROSS JOIN LATERAL (
-    (SELECT s.event_id AS id FROM hookledger.search_terms s
-     WHERE s.term = t.term AND s.event_id < $2::bigint ORDER BY s.event_id DESC LIMIT $3::integer)
-    UNION ALL
     (SELECT e.id FROM hookledger.events e
-     WHERE e.entity_term = t.term AND e.id < $2 ORDER BY e.id DESC LIMIT $3)
+     WHERE e.entity_term = t.term AND e.id < $3 ORDER BY e.id DESC LIMIT $1)
     UNION ALL
     (SELECT e.id FROM hookledger.events e
      WHERE e.key BETWEEN int8send(t.term) AND int8send(t.term) || '\xffffffffffffffffffffffffffffffffffffffff'::bytea
-       AND e.id + 0 < $2)
+       AND e.id + 0 < $3)
 ) found
 ORDER BY 1 DESC
-LIMIT $3
+LIMIT $1
 `
 
 type CandidatesByTermParams struct {
+	RowLimit int32
 	Terms    []int64
 	BeforeID int64
-	RowLimit int32
 }
 
 // Events found by any of the terms: as an indexed word, as their entity, or as their event id, whose term opens the key.
 func (q *Queries) CandidatesByTerm(ctx context.Context, arg CandidatesByTermParams) ([]int64, error) {
-	rows, err := q.db.Query(ctx, candidatesByTerm, arg.Terms, arg.BeforeID, arg.RowLimit)
+	rows, err := q.db.Query(ctx, candidatesByTerm, arg.RowLimit, arg.Terms, arg.BeforeID)
 	if err != nil {
 		return nil, err
 	}
@@ -196,6 +197,9 @@ func (q *Queries) CandidatesByTerm(ctx context.Context, arg CandidatesByTermPara
 }
 
 const candidatesByTime = `-- name: CandidatesByTime :many
+WITH latest AS MATERIALIZED (
+    SELECT s.event_id FROM hookledger.settled s WHERE s.event_id < $2::bigint ORDER BY s.event_id DESC LIMIT 1000
+)
 SELECT e.id, e.received_at
 FROM hookledger.events e
 WHERE (e.received_at, e.id) < ($1::timestamptz, $2::bigint)
@@ -206,8 +210,10 @@ WHERE (e.received_at, e.id) < ($1::timestamptz, $2::bigint)
   AND ($7::text = '' OR e.type LIKE $7)
   AND (e.origin <> 'backfill' OR $6 LIKE 'backfill.%' OR $7 LIKE 'backfill.%')
   AND ($8::text = '' OR e.routing = $8)
-  AND (NOT $9::boolean OR NOT EXISTS (
-      SELECT 1 FROM hookledger.queue q WHERE q.event_id = e.id AND q.status IN ('pending', 'processing') OFFSET 0))
+  AND (NOT $9::boolean OR CASE
+      WHEN e.routing = 'routed' AND e.id < $2::bigint AND e.id > (SELECT CASE count(*) WHEN 1000 THEN min(l.event_id) ELSE 0 END FROM latest l)
+          AND e.id NOT IN (SELECT l.event_id FROM latest l) THEN false
+      ELSE NOT EXISTS (SELECT 1 FROM hookledger.queue q WHERE q.event_id = e.id AND q.status IN ('pending', 'processing') OFFSET 0) END)
 ORDER BY e.received_at DESC, e.id DESC
 LIMIT $10
 `
@@ -231,6 +237,8 @@ type CandidatesByTimeRow struct {
 }
 
 // What a backfill read is in no figure, so it is listed only when asked for by its type.
+// A routed event that has settled has a row in hookledger.settled. The latest of those rule out a whole backlog of newer
+// events, which would otherwise cost a look-up in the queue each.
 func (q *Queries) CandidatesByTime(ctx context.Context, arg CandidatesByTimeParams) ([]CandidatesByTimeRow, error) {
 	rows, err := q.db.Query(ctx, candidatesByTime,
 		arg.BeforeTime,

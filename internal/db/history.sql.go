@@ -88,8 +88,6 @@ WITH receipts AS (
     DELETE FROM hookledger.receipts r WHERE r.event_id = ANY($1::bigint[])
 ), conflicts AS (
     DELETE FROM hookledger.conflicts c WHERE c.event_id = ANY($1::bigint[])
-), bodies AS (
-    DELETE FROM hookledger.bodies b WHERE b.event_id = ANY($1::bigint[]) AND b.received_at < $2
 ), archived AS (
     DELETE FROM hookledger.archived_bodies a WHERE a.event_id = ANY($1::bigint[]) RETURNING a.object, a.byte_offset, a.byte_length
 ), blanks AS (
@@ -108,14 +106,9 @@ WITH receipts AS (
 DELETE FROM hookledger.events e WHERE e.id = ANY($1::bigint[])
 `
 
-type RemoveEventsParams struct {
-	Ids    []int64
-	Before time.Time
-}
-
-// Everything of these events that is found by their id.
-func (q *Queries) RemoveEvents(ctx context.Context, arg RemoveEventsParams) (int64, error) {
-	result, err := q.db.Exec(ctx, removeEvents, arg.Ids, arg.Before)
+// Everything of these events that is found by their id, apart from their bodies.
+func (q *Queries) RemoveEvents(ctx context.Context, ids []int64) (int64, error) {
+	result, err := q.db.Exec(ctx, removeEvents, ids)
 	if err != nil {
 		return 0, err
 	}
@@ -137,12 +130,22 @@ func (q *Queries) RemoveOrphanedCases(ctx context.Context, lastID int64) error {
 	return err
 }
 
+const removeOrphanedTerms = `-- name: RemoveOrphanedTerms :exec
+SELECT hookledger.remove_orphaned_terms(($1::bigint - 128) << 56, (($1::bigint - 128) << 56) + ((1::bigint << 56) - 1), $2::bigint)
+`
+
+type RemoveOrphanedTermsParams struct {
+	Slice  int64
+	LastID int64
+}
+
+func (q *Queries) RemoveOrphanedTerms(ctx context.Context, arg RemoveOrphanedTermsParams) error {
+	_, err := q.db.Exec(ctx, removeOrphanedTerms, arg.Slice, arg.LastID)
+	return err
+}
+
 const removeOrphans = `-- name: RemoveOrphans :exec
-WITH terms AS (
-    DELETE FROM hookledger.search_terms t
-    WHERE t.term BETWEEN ($1::bigint - 128) << 56 AND (($1::bigint - 128) << 56) + ((1::bigint << 56) - 1) AND t.event_id <= $2::bigint
-      AND NOT EXISTS (SELECT 1 FROM hookledger.events e WHERE e.id = t.event_id)
-), effects AS (
+WITH effects AS (
     DELETE FROM hookledger.effects f
     WHERE f.key >= 'hl_' || lpad(to_hex($1::bigint), 2, '0') AND f.key < 'hl_' || lpad(to_hex($1::bigint), 2, '0') || 'g'
       AND f.event_id <= $2::bigint AND NOT EXISTS (SELECT 1 FROM hookledger.events e WHERE e.id = f.event_id)

@@ -36,11 +36,41 @@ type AddPaymentFactsParams struct {
 	IsPayment   bool
 	Fact        string
 	CardTwin    int64
+	Packed      []byte
 }
 
 type AddSearchTermsParams struct {
 	Term    int64
 	EventID int64
+}
+
+const archivedCopies = `-- name: ArchivedCopies :many
+SELECT event_id, sha256 FROM hookledger.archived_bodies WHERE event_id = ANY ($1::bigint[])
+`
+
+type ArchivedCopiesRow struct {
+	EventID int64
+	SHA256  []byte
+}
+
+func (q *Queries) ArchivedCopies(ctx context.Context, ids []int64) ([]ArchivedCopiesRow, error) {
+	rows, err := q.db.Query(ctx, archivedCopies, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []ArchivedCopiesRow{}
+	for rows.Next() {
+		var i ArchivedCopiesRow
+		if err := rows.Scan(&i.EventID, &i.SHA256); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const commitLazily = `-- name: CommitLazily :exec
@@ -93,33 +123,12 @@ func (q *Queries) EventsInWindow(ctx context.Context, arg EventsInWindowParams) 
 	return items, nil
 }
 
-const eventsWithSmallBodies = `-- name: EventsWithSmallBodies :many
-SELECT e.id, e.source, e.tenant, e.event_id, e.type, e.entity_term, e.body_sha256, e.received_at,
-    coalesce(b.bytes, -1)::integer AS body_bytes, coalesce(b.headers, '')::bytea AS headers, coalesce(b.body, '')::bytea AS body,
-    (b.bytes IS NULL AND EXISTS (
-        SELECT 1 FROM hookledger.archived_bodies a WHERE a.event_id = e.id AND a.sha256 = e.body_sha256 OFFSET 0))::boolean AS archived
-FROM hookledger.events e
-LEFT JOIN LATERAL (
-    SELECT octet_length(s.body) AS bytes,
-        CASE WHEN $1::boolean OR e.source = ANY ($2::text[]) THEN s.headers END AS headers,
-        CASE WHEN octet_length(s.body) <= $3::integer THEN s.body END AS body
-    FROM hookledger.bodies s
-    WHERE ($1::boolean OR e.source = ANY ($4::text[]))
-        AND s.event_id = e.id AND s.sha256 = e.body_sha256 AND s.received_at = e.received_at
-    OFFSET 0
-) b ON true
-WHERE e.id = ANY ($5::bigint[])
+const eventsToRead = `-- name: EventsToRead :many
+SELECT e.id, e.source, e.tenant, e.event_id, e.type, e.entity_term, e.body_sha256, e.received_at
+FROM hookledger.events e WHERE e.id = ANY ($1::bigint[])
 `
 
-type EventsWithSmallBodiesParams struct {
-	EverySource   bool
-	HeaderSources []string
-	MaxBytes      int32
-	BodySources   []string
-	Ids           []int64
-}
-
-type EventsWithSmallBodiesRow struct {
+type EventsToReadRow struct {
 	ID         int64
 	Source     string
 	Tenant     string
@@ -128,29 +137,17 @@ type EventsWithSmallBodiesRow struct {
 	EntityTerm *int64
 	BodySHA256 []byte
 	ReceivedAt time.Time
-	BodyBytes  int32
-	Headers    []byte
-	Body       []byte
-	Archived   bool
 }
 
-// Gives the first body of events from body_sources (or from every source), unless it is over max_bytes: that bounds the
-// memory of one read. body_bytes is -1 when it has left the database.
-func (q *Queries) EventsWithSmallBodies(ctx context.Context, arg EventsWithSmallBodiesParams) ([]EventsWithSmallBodiesRow, error) {
-	rows, err := q.db.Query(ctx, eventsWithSmallBodies,
-		arg.EverySource,
-		arg.HeaderSources,
-		arg.MaxBytes,
-		arg.BodySources,
-		arg.Ids,
-	)
+func (q *Queries) EventsToRead(ctx context.Context, ids []int64) ([]EventsToReadRow, error) {
+	rows, err := q.db.Query(ctx, eventsToRead, ids)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	items := []EventsWithSmallBodiesRow{}
+	items := []EventsToReadRow{}
 	for rows.Next() {
-		var i EventsWithSmallBodiesRow
+		var i EventsToReadRow
 		if err := rows.Scan(
 			&i.ID,
 			&i.Source,
@@ -160,10 +157,6 @@ func (q *Queries) EventsWithSmallBodies(ctx context.Context, arg EventsWithSmall
 			&i.EntityTerm,
 			&i.BodySHA256,
 			&i.ReceivedAt,
-			&i.BodyBytes,
-			&i.Headers,
-			&i.Body,
-			&i.Archived,
 		); err != nil {
 			return nil, err
 		}
@@ -194,10 +187,7 @@ func (q *Queries) RemovePaymentFacts(ctx context.Context, ids []int64) error {
 }
 
 const removeSearchTerms = `-- name: RemoveSearchTerms :exec
-DELETE FROM hookledger.search_terms
-WHERE ctid = ANY (ARRAY(
-    SELECT (SELECT t.ctid FROM hookledger.search_terms t WHERE t.term = stale.term AND t.event_id = stale.event_id)
-    FROM (SELECT unnest($1::bigint[]) AS term, unnest($2::bigint[]) AS event_id) stale))
+SELECT hookledger.remove_terms($1::bigint[], $2::bigint[])
 `
 
 type RemoveSearchTermsParams struct {
@@ -205,7 +195,6 @@ type RemoveSearchTermsParams struct {
 	EventIds []int64
 }
 
-// Each row is found by its key and removed by its address. A join could be planned as a hash of the whole table.
 func (q *Queries) RemoveSearchTerms(ctx context.Context, arg RemoveSearchTermsParams) error {
 	_, err := q.db.Exec(ctx, removeSearchTerms, arg.Terms, arg.EventIds)
 	return err
@@ -254,7 +243,7 @@ func (q *Queries) SourceEventsInWindow(ctx context.Context, arg SourceEventsInWi
 }
 
 const storedFacts = `-- name: StoredFacts :many
-SELECT event_id, owner_term, link_term, twin, paid_at, object_term, order_term, invoice_term, is_payment, fact, card_twin FROM hookledger.payment_facts WHERE event_id = ANY ($1::bigint[])
+SELECT event_id, owner_term, link_term, twin, paid_at, object_term, order_term, invoice_term, is_payment, fact, card_twin, packed FROM hookledger.payment_facts WHERE event_id = ANY ($1::bigint[])
 `
 
 func (q *Queries) StoredFacts(ctx context.Context, ids []int64) ([]HookledgerPaymentFact, error) {
@@ -278,6 +267,7 @@ func (q *Queries) StoredFacts(ctx context.Context, ids []int64) ([]HookledgerPay
 			&i.IsPayment,
 			&i.Fact,
 			&i.CardTwin,
+			&i.Packed,
 		); err != nil {
 			return nil, err
 		}

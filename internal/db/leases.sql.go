@@ -157,7 +157,7 @@ WITH allowance AS (
     LIMIT (SELECT size FROM scan_limit)
 ), judged AS MATERIALIZED (
     -- 3. Whether each candidate's entity lets it go. MATERIALIZED has that worked out once for both of the parts below.
-    SELECT c.event_id, c.id, c.yields, c.turn, c.due_at, CASE
+    SELECT c.event_id, c.id, older.event_id AS older_event_id, older.id AS older_id, row_number() OVER (ROWS UNBOUNDED PRECEDING) AS place, CASE
         WHEN c.entity_key IS NULL THEN 'take'
         -- Another event has the entity's turn on this route, or is ahead at this destination.
         WHEN EXISTS (
@@ -167,15 +167,11 @@ WITH allowance AS (
                   s.status = 'processing' OR NOT c.active OR (s.order_rule, s.version, s.phase, s.id) < (c.order_rule, c.version, c.phase, c.id))))
             OFFSET 0
         ) THEN 'behind'
-        -- An older one is due here. One that waits for a retry, or that failed as a probe, does not block its entity.
-        WHEN NOT c.active AND EXISTS (
-            SELECT 1 FROM hookledger.queue s
-            WHERE s.entity_key = c.entity_key AND s.destination = $1 AND s.status IN ('pending', 'failed')
-              AND (s.order_rule, s.version, s.phase, s.id) < (c.order_rule, c.version, c.phase, c.id)
-              AND greatest(s.due_at, now()) = now() AND array_position($7::text[], s.route) IS NOT NULL
-              AND NOT (s.status = 'failed' AND (SELECT probing FROM allowance))
-            OFFSET 0
-        ) THEN 'behind'
+        -- The oldest goes in its place if nothing else can hold that one up, so versions that arrived shuffled cost no writes.
+        WHEN older.id IS NOT NULL THEN CASE WHEN older.unhindered AND EXISTS (
+            SELECT 1 FROM hookledger.queue s WHERE s.event_id = older.event_id AND s.id + 0 = older.id AND s.token = older.token
+            FOR NO KEY UPDATE SKIP LOCKED
+        ) THEN 'swap' ELSE 'behind' END
         -- It is an update that waits for the destination to have accepted its entity.
         WHEN c.create_by > now() AND NOT EXISTS (
             SELECT 1 FROM hookledger.entity_marks m
@@ -185,12 +181,31 @@ WITH allowance AS (
         ELSE 'take'
     END AS verdict
     FROM due c
+    -- The oldest that is due here. One that waits for a retry, or that failed as a probe, does not block its entity.
+    LEFT JOIN LATERAL (
+        SELECT s.event_id, s.id, s.token,
+               s.route = c.route AND (s.create_by > now()) IS NOT TRUE AND NOT (SELECT probing FROM allowance) AS unhindered
+        FROM hookledger.queue s
+        WHERE NOT c.active AND s.entity_key = c.entity_key AND s.destination = $1 AND s.status IN ('pending', 'failed')
+          AND (s.order_rule, s.version, s.phase, s.id) < (c.order_rule, c.version, c.phase, c.id)
+          AND greatest(s.due_at, now()) = now() AND array_position($7::text[], s.route) IS NOT NULL
+          AND NOT (s.status = 'failed' AND (SELECT probing FROM allowance))
+        ORDER BY s.order_rule, s.version, s.phase, s.id LIMIT 1
+    ) older ON true
 ), chosen AS (
-    SELECT event_id, id FROM judged WHERE verdict = 'take' ORDER BY yields, turn, due_at, id LIMIT (SELECT allowed FROM allowance)
+    SELECT coalesce(older_event_id, event_id) AS event_id, coalesce(older_id, id) AS id FROM judged WHERE verdict IN ('take', 'swap')
+    GROUP BY 1, 2 ORDER BY min(place) LIMIT (SELECT allowed FROM allowance)
+), waiting AS (
+    SELECT event_id, id FROM judged WHERE verdict = 'behind' OR verdict = 'swap' AND older_id = ANY(ARRAY(SELECT id FROM chosen))
+), in_the_way AS (
+    SELECT event_id, id FROM waiting
+    WHERE (SELECT count(*) FROM chosen) < (SELECT allowed FROM allowance) OR (SELECT count(*) FROM waiting) > 2 * $4::integer
+    UNION ALL
+    SELECT event_id, id FROM judged WHERE verdict = 'early'
 ), leased AS (
     -- 4. The leases. The new token fences off whoever held one before.
     UPDATE hookledger.queue q
-    SET status = 'processing', active = true, token = q.token + 1, attempt = q.attempt + 1, worker = $9,
+    SET status = 'processing', active = true, behind = false, token = q.token + 1, attempt = q.attempt + 1, worker = $9,
         moved_at = statement_timestamp(), lease_until = statement_timestamp() + $10::interval,
         probe = (SELECT probing FROM allowance)
     WHERE q.event_id = ANY(ARRAY(SELECT event_id FROM chosen)) AND q.id + 0 = ANY(ARRAY(SELECT id FROM chosen))
@@ -204,8 +219,8 @@ WITH allowance AS (
     SET behind = q.id <> ALL(ARRAY(SELECT id FROM judged WHERE verdict = 'early')),
         active = q.active AND q.id <> ALL(ARRAY(SELECT id FROM judged WHERE verdict = 'early')),
         due_at = CASE WHEN q.id = ANY(ARRAY(SELECT id FROM judged WHERE verdict = 'early')) THEN q.create_by ELSE q.due_at END
-    WHERE q.event_id = ANY(ARRAY(SELECT event_id FROM judged WHERE verdict <> 'take'))
-      AND q.id + 0 = ANY(ARRAY(SELECT id FROM judged WHERE verdict <> 'take'))
+    WHERE q.event_id = ANY(ARRAY(SELECT event_id FROM in_the_way))
+      AND q.id + 0 = ANY(ARRAY(SELECT id FROM in_the_way))
     RETURNING q.event_id, q.id, q.token, q.status, q.queued_at, q.source, q.route, q.done, q.entity_key, q.version, q.versioned,
               q.order_rule, q.phase, q.generation, q.attempt, q.failures, q.probe, q.replay_id, q.body_sha256, q.include_stale
 ), spent AS (
@@ -219,7 +234,9 @@ WITH allowance AS (
 )
 SELECT t.event_id, t.id, t.token, t.status, t.queued_at, t.source, t.route, t.done, t.entity_key, t.version, t.versioned,
        t.order_rule, t.phase, t.generation, t.attempt, t.failures, t.probe, t.replay_id, t.body_sha256, t.include_stale,
-       m.sent::bigint[] AS sent, m.succeeded::bigint[] AS succeeded
+       m.sent::bigint[] AS sent, hookledger.succeeded_mark(m.sent, m.succeeded)::bigint[] AS succeeded,
+       greatest(0, (SELECT count(*) FROM waiting) - (SELECT count(*) FROM in_the_way))::integer AS passed_over,
+       (t.queued_at > now() - interval '100 milliseconds')::boolean AS just_queued
 FROM (SELECT event_id, id, token, status, queued_at, source, route, done, entity_key, version, versioned, order_rule, phase, generation, attempt, failures, probe, replay_id, body_sha256, include_stale FROM leased UNION ALL (SELECT event_id, id, token, status, queued_at, source, route, done, entity_key, version, versioned, order_rule, phase, generation, attempt, failures, probe, replay_id, body_sha256, include_stale FROM set_aside LIMIT 1)) t
 LEFT JOIN LATERAL (
     SELECT ma.sent, ma.succeeded FROM hookledger.entity_marks ma
@@ -264,13 +281,16 @@ type LeaseStepsRow struct {
 	IncludeStale bool
 	Sent         []int64
 	Succeeded    []int64
+	PassedOver   int32
+	JustQueued   bool
 }
 
 // Leases as many of a destination's due steps as its limits allow. It runs after LockDestination, and is one statement
 // because each part needs the rows of the one before, and a second round trip would be made under that lock.
 //
-// Rows that it passes over are set aside, so that no later search meets them again. One of them is returned, with a
-// status other than processing, to say that there may be more work beyond.
+// Rows that are in its way are set aside, so that no later search meets them again. One of them is returned, with a
+// status other than processing, to say that there may be more work beyond. passed_over counts the few that it has left
+// at the front instead, which the next search must look past.
 //
 // Its plan is made once, often for an empty queue, so the wrong ways in are shut:
 //   - OFFSET 0 keeps a subquery a lookup for each row. Without it, it can become a join that reads a whole index.
@@ -323,6 +343,8 @@ func (q *Queries) LeaseSteps(ctx context.Context, arg LeaseStepsParams) ([]Lease
 			&i.IncludeStale,
 			&i.Sent,
 			&i.Succeeded,
+			&i.PassedOver,
+			&i.JustQueued,
 		); err != nil {
 			return nil, err
 		}
@@ -335,48 +357,23 @@ func (q *Queries) LeaseSteps(ctx context.Context, arg LeaseStepsParams) ([]Lease
 }
 
 const loadSteps = `-- name: LoadSteps :many
-SELECT w.position::integer AS position, e.key, e.tenant, e.event_id, e.type, e.entity, e.origin,
-       coalesce(b.size, -1)::integer AS body_size, b.headers::bytea AS headers, b.body::bytea AS body
-FROM (
-    SELECT unnest($1::integer[]) AS position, unnest($2::bigint[]) AS event_id, unnest($3::bytea[]) AS sha256
-) w
-CROSS JOIN LATERAL (SELECT id, received_at, entity_term, version, phase, version_is_time, key, source, tenant, event_id, type, entity, origin, routing, api_version, unreadable, body_sha256, fingerprint, trail, order_rule, first_sha256 FROM hookledger.events ev WHERE ev.id = w.event_id LIMIT 1) e
-LEFT JOIN LATERAL (
-    SELECT octet_length(bo.body) AS size, bo.headers, CASE WHEN octet_length(bo.body) <= $4::integer THEN bo.body END AS body
-    FROM hookledger.bodies bo
-    WHERE bo.event_id = e.id AND bo.sha256 = coalesce(w.sha256, e.body_sha256) AND bo.received_at = e.received_at
-    LIMIT 1
-) b ON true
+SELECT e.id, e.key, e.tenant, e.event_id, e.type, e.entity, e.origin, e.body_sha256 FROM hookledger.events e WHERE e.id = ANY($1::bigint[])
 `
 
-type LoadStepsParams struct {
-	Positions []int32
-	EventIds  []int64
-	Hashes    [][]byte
-	MaxBytes  int32
-}
-
 type LoadStepsRow struct {
-	Position int32
-	Key      []byte
-	Tenant   string
-	EventID  string
-	Type     string
-	Entity   string
-	Origin   string
-	BodySize int32
-	Headers  []byte
-	Body     []byte
+	ID         int64
+	Key        []byte
+	Tenant     string
+	EventID    string
+	Type       string
+	Entity     string
+	Origin     string
+	BodySHA256 []byte
 }
 
-// The events of leased steps, each with its body if that is small.
-func (q *Queries) LoadSteps(ctx context.Context, arg LoadStepsParams) ([]LoadStepsRow, error) {
-	rows, err := q.db.Query(ctx, loadSteps,
-		arg.Positions,
-		arg.EventIds,
-		arg.Hashes,
-		arg.MaxBytes,
-	)
+// The events of leased steps.
+func (q *Queries) LoadSteps(ctx context.Context, ids []int64) ([]LoadStepsRow, error) {
+	rows, err := q.db.Query(ctx, loadSteps, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -385,16 +382,14 @@ func (q *Queries) LoadSteps(ctx context.Context, arg LoadStepsParams) ([]LoadSte
 	for rows.Next() {
 		var i LoadStepsRow
 		if err := rows.Scan(
-			&i.Position,
+			&i.ID,
 			&i.Key,
 			&i.Tenant,
 			&i.EventID,
 			&i.Type,
 			&i.Entity,
 			&i.Origin,
-			&i.BodySize,
-			&i.Headers,
-			&i.Body,
+			&i.BodySHA256,
 		); err != nil {
 			return nil, err
 		}

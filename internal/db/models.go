@@ -45,13 +45,7 @@ type HookledgerAlertMessage struct {
 	Unsent      string
 }
 
-type HookledgerArchiveBlank struct {
-	Object     string
-	ByteOffset int64
-	ByteLength int64
-}
-
-type HookledgerAttempt struct {
+type HookledgerAllAttempt struct {
 	EventID    int64
 	DeliveryID int64
 	Token      int64
@@ -68,6 +62,12 @@ type HookledgerAttempt struct {
 	Error      string
 	Reply      *string
 	Repeated   bool
+}
+
+type HookledgerArchiveBlank struct {
+	Object     string
+	ByteOffset int64
+	ByteLength int64
 }
 
 type HookledgerAuditLog struct {
@@ -186,6 +186,7 @@ type HookledgerPaymentFact struct {
 	IsPayment   bool
 	Fact        string
 	CardTwin    int64
+	Packed      []byte
 }
 
 type HookledgerPrune struct {
@@ -305,6 +306,11 @@ type HookledgerSettled struct {
 	Skipped    []string
 	BodySHA256 []byte
 	Filtered   bool
+	HTTPStatus *int16
+	Token      *int32
+	StartedAt  *time.Time
+	Step       *string
+	Worker     *string
 }
 
 type HookledgerUser struct {

@@ -8,57 +8,6 @@ import (
 	"time"
 )
 
-const bodiesToArchive = `-- name: BodiesToArchive :many
-SELECT b.event_id, b.sha256, b.headers, b.body
-FROM (
-    SELECT unnest($1::bigint[]) AS event_id, unnest($2::bytea[]) AS sha256,
-           unnest($3::timestamptz[]) AS received_at
-) wanted
-CROSS JOIN LATERAL (
-    SELECT s.event_id, s.sha256, s.headers, s.body FROM hookledger.bodies s
-    WHERE s.event_id = wanted.event_id AND s.sha256 = wanted.sha256 AND s.received_at = wanted.received_at
-    LIMIT 1
-) b
-`
-
-type BodiesToArchiveParams struct {
-	EventIds   []int64
-	Hashes     [][]byte
-	ReceivedAt []time.Time
-}
-
-type BodiesToArchiveRow struct {
-	EventID int64
-	SHA256  []byte
-	Headers []byte
-	Body    []byte
-}
-
-func (q *Queries) BodiesToArchive(ctx context.Context, arg BodiesToArchiveParams) ([]BodiesToArchiveRow, error) {
-	rows, err := q.db.Query(ctx, bodiesToArchive, arg.EventIds, arg.Hashes, arg.ReceivedAt)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []BodiesToArchiveRow{}
-	for rows.Next() {
-		var i BodiesToArchiveRow
-		if err := rows.Scan(
-			&i.EventID,
-			&i.SHA256,
-			&i.Headers,
-			&i.Body,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const clearReplies = `-- name: ClearReplies :execrows
 UPDATE hookledger.attempts SET reply = NULL
 WHERE event_id = ANY($1::bigint[]) AND reply IS NOT NULL AND finished_at >= $2 AND finished_at <= $3
@@ -128,7 +77,7 @@ WITH disputed AS MATERIALIZED (
     UNION ALL
     SELECT link.source, link.tenant, link.term
     FROM (SELECT DISTINCT o.source, o.tenant, o.term FROM own o WHERE o.term <> 0) link,
-        LATERAL (SELECT t.event_id FROM hookledger.event_terms t WHERE t.term = link.term ORDER BY t.event_id DESC LIMIT 1000) found,
+        LATERAL (SELECT hookledger.events_naming(link.term, 1000) AS event_id) found,
         LATERAL (SELECT f.owner_term FROM hookledger.payment_facts f WHERE f.event_id = found.event_id OFFSET 0) fact
     WHERE ((link.source, link.tenant, fact.owner_term) IN (SELECT d.source, d.tenant, d.term FROM disputed d)) IS TRUE
 )
@@ -157,6 +106,29 @@ func (q *Queries) EventsInDispute(ctx context.Context, ids []int64) ([]int64, er
 		return nil, err
 	}
 	return items, nil
+}
+
+const eventsOfMonth = `-- name: EventsOfMonth :one
+SELECT coalesce(min(event_id), 0)::bigint AS low, coalesce(max(event_id), -1)::bigint AS high
+FROM hookledger.bodies WHERE received_at >= $1 AND received_at < $2
+`
+
+type EventsOfMonthParams struct {
+	Since  time.Time
+	Before time.Time
+}
+
+type EventsOfMonthRow struct {
+	Low  int64
+	High int64
+}
+
+// The range of the events that have a body in it, which is empty if there are none.
+func (q *Queries) EventsOfMonth(ctx context.Context, arg EventsOfMonthParams) (EventsOfMonthRow, error) {
+	row := q.db.QueryRow(ctx, eventsOfMonth, arg.Since, arg.Before)
+	var i EventsOfMonthRow
+	err := row.Scan(&i.Low, &i.High)
+	return i, err
 }
 
 const holdsOfEvents = `-- name: HoldsOfEvents :many
@@ -219,12 +191,7 @@ func (q *Queries) IndexQueueEnds(ctx context.Context) (IndexQueueEndsRow, error)
 }
 
 const monthIsHeld = `-- name: MonthIsHeld :one
-WITH span AS MATERIALIZED (
-    SELECT (SELECT b.event_id FROM hookledger.bodies b WHERE b.received_at >= $3 AND b.received_at < $4
-            ORDER BY b.event_id LIMIT 1) AS low,
-           (SELECT b.event_id FROM hookledger.bodies b WHERE b.received_at >= $3 AND b.received_at < $4
-            ORDER BY b.event_id DESC LIMIT 1) AS high
-)
+WITH span AS (SELECT $5::bigint AS low, $6::bigint AS high)
 SELECT EXISTS (
     SELECT 1 FROM span s, LATERAL (
         SELECT s.low AS event_id WHERE $1::boolean
@@ -239,12 +206,8 @@ SELECT EXISTS (
         UNION ALL
         SELECT f.event_id FROM hookledger.payment_facts f
         WHERE EXISTS (SELECT 1 FROM hookledger.open_disputes) AND f.event_id BETWEEN s.low AND s.high
-    ) held, LATERAL (
-        SELECT 1 FROM hookledger.bodies b
-        WHERE b.event_id = held.event_id AND b.received_at >= $3 AND b.received_at < $4
-        LIMIT 1
-    ) found
-    WHERE held.event_id BETWEEN s.low AND s.high
+    ) held
+    WHERE held.event_id BETWEEN s.low AND s.high AND hookledger.has_body_between(held.event_id, $3::timestamptz, $4::timestamptz)
 )
 `
 
@@ -253,6 +216,8 @@ type MonthIsHeldParams struct {
 	Payments bool
 	Since    time.Time
 	Before   time.Time
+	Low      int64
+	High     int64
 }
 
 // Whether anything received in a month must be spared. It runs while the receiver waits, so it starts from the holds,
@@ -264,6 +229,8 @@ func (q *Queries) MonthIsHeld(ctx context.Context, arg MonthIsHeldParams) (bool,
 		arg.Payments,
 		arg.Since,
 		arg.Before,
+		arg.Low,
+		arg.High,
 	)
 	var exists bool
 	err := row.Scan(&exists)
@@ -395,8 +362,8 @@ func (q *Queries) RecordArchivedBodies(ctx context.Context, arg RecordArchivedBo
 }
 
 const sizesOfBodies = `-- name: SizesOfBodies :many
-SELECT event_id, sha256, received_at, (octet_length(headers)::bigint + octet_length(body))::bigint AS bytes,
-       (pg_column_size(headers)::bigint + pg_column_size(body))::bigint AS stored_bytes
+SELECT event_id, sha256, received_at, coalesce(octet_length(headers)::bigint + octet_length(body), unpacked_size)::bigint AS bytes,
+       coalesce(pg_column_size(headers)::bigint + pg_column_size(body), pg_column_size(packed))::bigint AS stored_bytes
 FROM hookledger.bodies
 WHERE event_id = ANY($1::bigint[]) AND received_at >= $2 AND received_at <= $3
 ORDER BY event_id, sha256

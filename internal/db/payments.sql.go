@@ -122,14 +122,11 @@ func (q *Queries) DeliveryOfEvents(ctx context.Context, ids []int64) ([]Delivery
 }
 
 const eventsAround = `-- name: EventsAround :many
-SELECT DISTINCT found.event_id::bigint AS event_id
-FROM unnest($1::bigint[]) AS wanted (term), LATERAL (
-    (SELECT t.event_id FROM hookledger.search_terms t WHERE t.term = wanted.term AND t.event_id < $2::bigint
-     ORDER BY t.event_id DESC LIMIT $3::integer)
-    UNION ALL
-    (SELECT u.event_id FROM hookledger.search_terms u WHERE u.term = wanted.term AND u.event_id >= $2::bigint
-     ORDER BY u.event_id LIMIT $3::integer)
-) found
+SELECT earlier.event_id::bigint AS event_id
+FROM hookledger.events_under($1::bigint[], array_fill($2::bigint, ARRAY[cardinality($1::bigint[])]), 'before', $3::integer) earlier
+UNION
+SELECT later.event_id
+FROM hookledger.events_under($1::bigint[], array_fill($2::bigint - 1, ARRAY[cardinality($1::bigint[])]), 'after', $3::integer) later
 `
 
 type EventsAroundParams struct {
@@ -159,10 +156,11 @@ func (q *Queries) EventsAround(ctx context.Context, arg EventsAroundParams) ([]i
 }
 
 const eventsByTerms = `-- name: EventsByTerms :many
-SELECT DISTINCT found.event_id::bigint AS event_id
+SELECT indexed.event_id::bigint AS event_id
+FROM hookledger.events_under($1::bigint[], NULL, 'apart', $2::integer) indexed
+UNION
+SELECT found.id
 FROM unnest($1::bigint[]) AS wanted (term), LATERAL (
-    (SELECT t.event_id FROM hookledger.search_terms t WHERE t.term = wanted.term ORDER BY t.event_id DESC LIMIT $2::integer)
-    UNION ALL
     (SELECT e.id FROM hookledger.events e WHERE e.entity_term = wanted.term ORDER BY e.id DESC LIMIT $2::integer)
     UNION ALL
     (SELECT k.id FROM hookledger.events k
@@ -201,9 +199,9 @@ func (q *Queries) EventsByTerms(ctx context.Context, arg EventsByTermsParams) ([
 }
 
 const factsOfEvents = `-- name: FactsOfEvents :many
-SELECT e.id, e.source, e.tenant, e.event_id, e.type, e.received_at, e.body_sha256, f.fact
+SELECT e.id, e.source, e.tenant, e.event_id, e.type, e.received_at, e.body_sha256, f.fact::bytea AS fact
 FROM hookledger.events e,
-    LATERAL (SELECT p.fact FROM hookledger.payment_facts p WHERE p.event_id = e.id OFFSET 0) f
+    LATERAL (SELECT coalesce(p.packed, convert_to(p.fact, 'UTF8')) AS fact FROM hookledger.payment_facts p WHERE p.event_id = e.id OFFSET 0) f
 WHERE e.id = ANY ($1::bigint[])
 `
 
@@ -215,7 +213,7 @@ type FactsOfEventsRow struct {
 	Type       string
 	ReceivedAt time.Time
 	BodySHA256 []byte
-	Fact       string
+	Fact       []byte
 }
 
 func (q *Queries) FactsOfEvents(ctx context.Context, ids []int64) ([]FactsOfEventsRow, error) {
@@ -276,8 +274,7 @@ SELECT e.id, e.origin,
     (SELECT count(*) + 1 FROM hookledger.receipts r WHERE r.event_id = e.id)::bigint AS copies,
     EXISTS (SELECT 1 FROM hookledger.conflicts c WHERE c.event_id = e.id AND c.state <> 'dismissed' OFFSET 0) AS conflict,
     EXISTS (SELECT 1 FROM hookledger.queue q WHERE q.event_id = e.id OFFSET 0) AS unfinished,
-    EXISTS (SELECT 1 FROM hookledger.bodies b WHERE b.event_id = e.id AND b.received_at = e.received_at OFFSET 0) AS stored,
-    EXISTS (SELECT 1 FROM hookledger.archived_bodies a WHERE a.event_id = e.id OFFSET 0) AS archived
+    (e.id IN (SELECT hookledger.gone_copies($1::bigint[], NULL)))::boolean AS pruned
 FROM hookledger.events e
 WHERE e.id = ANY ($1::bigint[])
 `
@@ -288,8 +285,7 @@ type HandlingOfEventsRow struct {
 	Copies     int64
 	Conflict   bool
 	Unfinished bool
-	Stored     bool
-	Archived   bool
+	Pruned     bool
 }
 
 func (q *Queries) HandlingOfEvents(ctx context.Context, ids []int64) ([]HandlingOfEventsRow, error) {
@@ -307,8 +303,7 @@ func (q *Queries) HandlingOfEvents(ctx context.Context, ids []int64) ([]Handling
 			&i.Copies,
 			&i.Conflict,
 			&i.Unfinished,
-			&i.Stored,
-			&i.Archived,
+			&i.Pruned,
 		); err != nil {
 			return nil, err
 		}
@@ -436,7 +431,7 @@ func (q *Queries) OpenDisputeEvents(ctx context.Context, maxDisputes int32) ([]O
 const stepsOfEvents = `-- name: StepsOfEvents :many
 SELECT event_id, step, count(*) FILTER (WHERE result = 'ok' AND NOT repeated) AS succeeded,
     count(*) FILTER (WHERE result IN ('unknown', 'lost')) AS unanswered
-FROM hookledger.attempts
+FROM hookledger.all_attempts
 WHERE event_id = ANY ($1::bigint[])
 GROUP BY event_id, step
 ORDER BY event_id, min(started_at)

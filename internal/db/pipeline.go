@@ -39,6 +39,16 @@ func Pipeline(ctx context.Context, on Batcher, statements ...Statement) error {
 	return results.Close()
 }
 
+// Script is Pipeline for statements that take no arguments and give no rows. Each is a message of its own, because Citus
+// hands the whole text of a message on to its workers.
+func Script(ctx context.Context, on Batcher, statements ...string) error {
+	var batch pgx.Batch
+	for _, sql := range statements {
+		batch.Queue(sql)
+	}
+	return on.SendBatch(ctx, &batch).Close()
+}
+
 // PinnedPlans opens a pipeline whose statements must go through indexes whatever the statistics say.
 func PinnedPlans(ctx context.Context) Statement {
 	return func(q *Queries) error { return q.PinPlans(ctx) }
@@ -99,3 +109,8 @@ func (r reader) Exec(context.Context, string, ...any) (pgconn.CommandTag, error)
 func (r reader) Query(context.Context, string, ...any) (pgx.Rows, error) { return r.results.Query() }
 
 func (r reader) QueryRow(context.Context, string, ...any) pgx.Row { return r.results.QueryRow() }
+
+// Exec runs a statement that sqlc cannot know, such as the call of a user's function.
+func (q *Queries) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
+	return q.db.Exec(ctx, sql, args...)
+}

@@ -15,8 +15,8 @@ WITH extended AS (
     WHERE p.name = $1 AND p.seen_at > now() - $7::interval
     RETURNING 1
 )
-INSERT INTO hookledger.processes (name, up_since, seen_at, stopped, version, settings_hash, secrets_hash, stalled)
-SELECT $1, now(), now(), $2, $3, $4, $5, coalesce($6::text[], '{}')
+INSERT INTO hookledger.processes (name, up_since, seen_at, stopped, version, settings_hash, secrets_hash, stalled, reads_compact)
+SELECT $1, now(), now(), $2, $3, $4, $5, coalesce($6::text[], '{}'), true
 WHERE NOT EXISTS (SELECT 1 FROM extended)
 `
 
@@ -42,6 +42,18 @@ func (q *Queries) Heartbeat(ctx context.Context, arg HeartbeatParams) error {
 		arg.Patience,
 	)
 	return err
+}
+
+const olderReleaseMayRun = `-- name: OlderReleaseMayRun :one
+SELECT EXISTS (SELECT 1 FROM hookledger.processes WHERE NOT reads_compact AND NOT stopped AND seen_at > now() - interval '10 minutes')
+`
+
+// It cannot start on this schema, but it may be running still, or be frozen or cut off for a while.
+func (q *Queries) OlderReleaseMayRun(ctx context.Context) (bool, error) {
+	row := q.db.QueryRow(ctx, olderReleaseMayRun)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }
 
 const processesSince = `-- name: ProcessesSince :many

@@ -32,9 +32,8 @@ WITH unfinished AS MATERIALIZED (
     INSERT INTO hookledger.replay_events (replay_id, position, occurred_at, event_id, type, state, forecast)
     SELECT $8, c.id, c.received_at, c.id, c.type, CASE
         WHEN NOT c.sendable OR NOT c.type LIKE ANY($9::text[]) THEN 'untouched'
-        WHEN EXISTS (SELECT 1 FROM hookledger.bodies b WHERE b.event_id = c.id AND b.received_at = c.received_at OFFSET 0)
-          OR EXISTS (SELECT 1 FROM hookledger.archived_bodies a WHERE a.event_id = c.id OFFSET 0) THEN 'waiting'
-        ELSE 'bodiless' END,
+        WHEN c.id IN (SELECT hookledger.gone_copies(array_agg(t.id), NULL) FROM chosen t WHERE t.type LIKE ANY($10::text[])) THEN 'bodiless'
+        ELSE 'waiting' END,
         CASE WHEN NOT c.type LIKE ANY($9::text[]) THEN 'unrouted' END
     FROM chosen c WHERE c.type LIKE ANY($10::text[])
     RETURNING type, state, forecast

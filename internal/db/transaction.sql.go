@@ -31,7 +31,7 @@ func (q *Queries) BackendIsWorking(ctx context.Context, arg BackendIsWorkingPara
 }
 
 const beginClaim = `-- name: BeginClaim :exec
-SELECT set_config('plan_cache_mode', 'force_generic_plan', true),
+SELECT set_config('plan_cache_mode', CASE WHEN hookledger.on_citus() THEN 'auto' ELSE 'force_generic_plan' END, true),
        CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END
 `
 
@@ -88,11 +88,12 @@ func (q *Queries) Now(ctx context.Context) (time.Time, error) {
 const pinPlans = `-- name: PinPlans :exec
 SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
        set_config('enable_mergejoin', 'off', true), set_config('jit', 'off', true),
-       set_config('plan_cache_mode', 'force_generic_plan', true)
+       set_config('plan_cache_mode', CASE WHEN hookledger.on_citus() THEN 'auto' ELSE 'force_generic_plan' END, true)
 `
 
 // For the rest of the transaction, plans go through indexes and are made once. The queues swing between empty and huge
-// faster than statistics follow, and a scan planned for the empty table would stall the full one.
+// faster than statistics follow, and a scan planned for the empty table would stall the full one. Citus cannot plan for several
+// shards without the values.
 func (q *Queries) PinPlans(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, pinPlans)
 	return err

@@ -145,7 +145,7 @@ func (d *Actions) apply(ctx context.Context, tx pgx.Tx, verb Verb, deliveries []
 		}
 		results[i] = r
 	}
-	record := newRecording(d.settings.Load(), results)
+	record := newRecording(d.settings.Load(), results, false)
 	if err := db.Pipeline(ctx, tx, append([]db.Statement{db.PinnedPlans(ctx), briefly(ctx)}, record.statements(ctx)...)...); err != nil {
 		return nil, fmt.Errorf("changing deliveries: %w", err)
 	}

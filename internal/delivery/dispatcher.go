@@ -16,8 +16,12 @@ import (
 
 const (
 	maxLeaseBatch = 256
-	// lookahead is how far past its free slots a search looks once it has met rows that must wait.
-	lookahead = 1000
+	// maxLookahead is how far past its free slots a search may look, when it keeps meeting rows that must wait.
+	maxLookahead = 1000
+	// A turn costs as much as twenty steps do. So one that has leased busyTurn steps, all just queued, and has left no work
+	// behind, is followed by a rest in which more gather.
+	busyTurn = 8
+	restTime = 15 * time.Millisecond
 	// minRatePause keeps a high rate from being met one call per transaction.
 	minRatePause = 20 * time.Millisecond
 	errorPause   = 250 * time.Millisecond
@@ -48,6 +52,7 @@ type dispatcher struct {
 	inFlight   int
 	unrecorded []result
 	lookahead  int32
+	restUntil  time.Time
 	// probing says that the breaker was open at the last turn, and the destination not paused.
 	probing bool
 	// breakerOpen is what the log last said.
@@ -95,6 +100,7 @@ func (d *dispatcher) run(ctx context.Context) {
 		case <-d.wakeups:
 		case <-again.C:
 		}
+		time.Sleep(time.Until(d.restUntil))
 		for range len(d.results) {
 			d.collect(<-d.results)
 		}
@@ -155,9 +161,12 @@ func (d *dispatcher) turn(ctx, steps context.Context, leasing bool) (time.Durati
 	}
 	d.forget(len(d.unrecorded))
 
-	started := d.begin(steps, settings, rows, began)
+	started, more := d.begin(steps, settings, rows, began)
+	if started >= busyTurn && started < int(ask.Room) && !slices.ContainsFunc(rows, func(row db.LeaseStepsRow) bool { return !row.JustQueued }) {
+		d.restUntil = began.Add(restTime)
+	}
 	switch {
-	case d.lookahead > 0 || started == maxLeaseBatch, ask.UntriedID != 0 && !d.probing:
+	case more || started == maxLeaseBatch, ask.UntriedID != 0 && !d.probing:
 		d.wakeups.Send()
 	case d.probing:
 		return probeEvery, nil
@@ -167,13 +176,16 @@ func (d *dispatcher) turn(ctx, steps context.Context, leasing bool) (time.Durati
 	return 0, nil
 }
 
-// begin starts the steps among rows that were leased at the given time, and counts them.
-func (d *dispatcher) begin(steps context.Context, settings *config.Settings, rows []db.LeaseStepsRow, at time.Time) int {
-	var leases []*lease
-	d.lookahead = 0
+// begin starts the steps among rows that were leased at the given time, and counts them. more says that other rows
+// were set aside, beyond which there may be work.
+func (d *dispatcher) begin(steps context.Context, settings *config.Settings, rows []db.LeaseStepsRow, at time.Time) (started int, more bool) {
+	var (
+		leases     []*lease
+		passedOver int32
+	)
 	for _, row := range rows {
-		if row.Status != "processing" {
-			d.lookahead = lookahead
+		if passedOver = row.PassedOver; row.Status != "processing" {
+			more = true
 			continue
 		}
 		d.leased++
@@ -188,7 +200,11 @@ func (d *dispatcher) begin(steps context.Context, settings *config.Settings, row
 		d.w.leases.add(leases, at)
 		go d.start(steps, leases)
 	}
-	return len(leases)
+	if more {
+		passedOver = 2*d.lookahead + 16
+	}
+	d.lookahead = min(passedOver, maxLookahead)
+	return len(leases), more
 }
 
 func (d *dispatcher) leaseParams(settings *config.Settings, destination *config.Destination) db.LeaseStepsParams {
@@ -220,7 +236,7 @@ func (d *dispatcher) exchange(ctx context.Context, settings *config.Settings, re
 	var (
 		state      db.LockDestinationRow
 		rows       []db.LeaseStepsRow
-		record     = newRecording(settings, results)
+		record     = newRecording(settings, results, d.w.Intake.Compact())
 		statements = []db.Statement{db.PinnedPlans(ctx)}
 	)
 	if !d.registered {

@@ -37,7 +37,7 @@ func (d *Actions) History(ctx context.Context, eventID int64) ([]Delivery, error
 		params     = db.ListUnfinishedParams{EventIds: []int64{eventID}, RowLimit: math.MaxInt32}
 		unfinished []db.ListUnfinishedRow
 		settled    []db.HookledgerSettled
-		attempts   []db.HookledgerAttempt
+		attempts   []db.HookledgerAllAttempt
 	)
 	// In this order, a delivery that settles meanwhile is seen twice and never not at all.
 	err := db.Pipeline(ctx, d.pool, db.PlansForValues(ctx),

@@ -59,7 +59,7 @@ func TestTheRateHoldsOverTwoProcesses(t *testing.T) {
 	p.AwaitIdle()
 	// By the database's own record, so a slow machine can only lower the count.
 	most := apptest.Query[int](p, `SELECT max(n) FROM (
-		SELECT count(*) OVER (ORDER BY started_at RANGE interval '1 second' PRECEDING) AS n FROM hookledger.attempts) windows`)
+		SELECT count(*) OVER (ORDER BY started_at RANGE interval '1 second' PRECEDING) AS n FROM hookledger.all_attempts) windows`)
 	if most > 23 {
 		t.Errorf("%d calls began within a second, at a rate of 20 with a tenth of a second's slack", most)
 	}
@@ -103,7 +103,7 @@ func TestAnOpenBreakerProbesWithoutUsingRetriesAndASuccessClosesIt(t *testing.T)
 	application.AnswerWith(http.StatusBadGateway)
 	load(t, p, "", 20)
 	pgtest.Eventually(t, "two probes have failed", func() bool {
-		return apptest.Query[int](p, "SELECT count(DISTINCT event_id) FROM hookledger.attempts WHERE probe") >= 2
+		return apptest.Query[int](p, "SELECT count(DISTINCT event_id) FROM hookledger.all_attempts WHERE probe") >= 2
 	})
 	if h := health(t, p); h.OpenedAt == nil || h.Cause != "HTTP 502 Bad Gateway" {
 		t.Errorf("the destination is %+v", h)

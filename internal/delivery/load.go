@@ -1,9 +1,12 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/hookledger/hookledger/internal/db"
+	"github.com/hookledger/hookledger/internal/ledger"
 )
 
 // load gathers what leased steps need in order to run. For events that this process has just received, and that tie
@@ -11,7 +14,7 @@ import (
 func (d *dispatcher) load(ctx context.Context, leases []*lease) ([]step, error) {
 	var (
 		steps   = make([]step, len(leases))
-		missing = db.LoadStepsParams{MaxBytes: smallBody}
+		missing = db.ReadBodiesParams{MaxBytes: smallBody}
 		hashes  = map[int64][]byte{}
 		tied    []int64
 	)
@@ -19,16 +22,13 @@ func (d *dispatcher) load(ctx context.Context, leases []*lease) ([]step, error) 
 		steps[i] = step{lease: l, previousAttributeHashes: hashes}
 		tied = append(tied, l.tiedEvents()...)
 		if e := d.w.Intake.Recent(l.EventID, l.QueuedAt); e != nil && l.BodySHA256 == nil {
-			steps[i].event = db.LoadStepsRow{
-				Key: e.Key, Tenant: e.Tenant, EventID: e.EventID, Type: e.Type, Entity: e.Entity, Origin: string(e.Origin),
-				BodySize: int32(len(e.Body)), Headers: e.Headers, Body: e.Body,
-			}
+			steps[i].event = db.LoadStepsRow{Key: e.Key, Tenant: e.Tenant, EventID: e.EventID, Type: e.Type, Entity: e.Entity, Origin: string(e.Origin)}
+			steps[i].stored = &ledger.Stored{Headers: e.Headers, Body: e.Body}
 			continue
 		}
-		missing.Positions = append(missing.Positions, int32(i))
 		missing.EventIds, missing.Hashes = append(missing.EventIds, l.EventID), append(missing.Hashes, l.BodySHA256)
 	}
-	if len(missing.Positions)+len(tied) == 0 {
+	if len(missing.EventIds)+len(tied) == 0 {
 		return steps, nil
 	}
 
@@ -37,12 +37,25 @@ func (d *dispatcher) load(ctx context.Context, leases []*lease) ([]step, error) 
 	var (
 		events []db.LoadStepsRow
 		marked []db.LoadTrailsRow
+		bodies = make(map[ledger.BodyKey]ledger.Stored, len(missing.EventIds))
 	)
-	err := db.Pipeline(ctx, d.w.Pool, db.PinnedPlans(ctx),
-		func(q *db.Queries) (err error) { events, err = q.LoadSteps(ctx, missing); return err },
-		func(q *db.Queries) (err error) { marked, err = q.LoadTrails(ctx, tied); return err })
-	for _, event := range events {
-		steps[event.Position].event = event
+	statements := []db.Statement{
+		db.PinnedPlans(ctx),
+		func(q *db.Queries) (err error) { events, err = q.LoadSteps(ctx, missing.EventIds); return err },
+		ledger.ReadStored(ctx, missing, bodies),
+	}
+	if len(tied) > 0 {
+		statements = append(statements, func(q *db.Queries) (err error) { marked, err = q.LoadTrails(ctx, tied); return err })
+	}
+	err := db.Pipeline(ctx, d.w.Pool, statements...)
+	for i := range steps {
+		s := &steps[i]
+		if at := slices.IndexFunc(events, func(e db.LoadStepsRow) bool { return e.ID == s.EventID }); at >= 0 && s.stored == nil {
+			s.event = events[at]
+			if stored, ok := bodies[ledger.BodyKey{EventID: s.EventID, SHA256: cmp.Or(string(s.BodySHA256), string(s.event.BodySHA256))}]; ok {
+				s.stored = &stored
+			}
+		}
 	}
 	for _, event := range marked {
 		hashes[event.ID] = event.Trail

@@ -55,7 +55,8 @@ func TestAResultThatTheDatabaseRefusesDropsNoNeighbour(t *testing.T) {
 	p, application := apptest.Serve(t, apptest.Settings{Server: `lease = "1h"`, Destination: `timeout = "5m"`, Route: "retries = []"})
 	refused := p.Accept(apptest.Charge("first")) + 1
 	p.AwaitIdle()
-	p.Exec(fmt.Sprintf("ALTER TABLE hookledger.attempts ADD CHECK (event_id <> %d AND reply IS DISTINCT FROM 'unstorable')", refused))
+	p.Exec(fmt.Sprintf("ALTER TABLE hookledger.settled ADD CHECK (event_id <> %d)", refused))
+	p.Exec("ALTER TABLE hookledger.attempts ADD CHECK (reply IS DISTINCT FROM 'unstorable')")
 	answer := make(chan struct{})
 	application.Answer(func(w http.ResponseWriter, call apptest.Call) {
 		select {

@@ -27,16 +27,20 @@ import (
 	"github.com/hookledger/hookledger/internal/traffic"
 )
 
-const seeded = 3000
+const (
+	seeded = 3000
+	// insideFunctions stands for every statement of the schema's own functions.
+	insideFunctions = "(inside functions)"
+)
 
 // hotQueries run for every event, or many times a second. Each must be seen, so that a rename cannot empty the test.
 var hotQueries = []string{
-	"ClaimEvents", "EventsByKey", "KeepCopies", "ReadBody", "DestinationsWithWork", "LeaseSteps", "LoadSteps", "RecordAttempts",
-	"SettleDeliveries", "AdvanceDeliveries", "RescheduleDeliveries", "WakeNextInLine", "EndWaitForCreate", "AddFaults",
-	"AnyLeaseLapsed", "YieldIdleTurns", "EntitiesLeftWaiting", "EventsWithSmallBodies", "CandidatesByTime", "CandidatesByTerm",
+	"ClaimEvents", "EventsByKey", "KeepCopies", "ReadBodies", "SettleDeliveries", "SettleAtOnce", "DestinationsWithWork", "LeaseSteps", "LoadSteps", "RecordAttempts",
+	"AdvanceDeliveries", "RescheduleDeliveries", "WakeNextInLine", "EndWaitForCreate", "AddFaults",
+	"AnyLeaseLapsed", "YieldIdleTurns", "EntitiesLeftWaiting", "EventsToRead", "CandidatesByTime", "CandidatesByTerm",
 	"CandidatesByStatus", "EventsMatching", "EventsByID", "ListUnfinished", "AttemptsOfEvent", "SettledOfEvents",
 	"SourceSpan", "TypesNeverSent", "EventsByTerms", "FactsOfEvents", "HandlingOfEvents",
-	"WatchedEvents", "PaymentsNear", "DeliveryOfEvents", "CasesByTerms", "OpenCases", "ClosedCases", "NotesOfSubjects",
+	"WatchedEvents", "PaymentsNear", "DeliveryOfEvents", "CasesByTerms", "OpenCases", "ClosedCases", "NotesOfSubjects", insideFunctions,
 }
 
 type planNode struct {
@@ -79,7 +83,11 @@ func (r *planReader) notice(_ *pgconn.PgConn, notice *pgconn.Notice) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if words := strings.Fields(explained.Query); len(words) > 2 && r.plans != nil {
-		r.plans[words[2]] = append(r.plans[words[2]], explained.Plan)
+		name := words[2]
+		if words[0] != "--" && strings.Contains(explained.Query, "hookledger.") {
+			name = insideFunctions
+		}
+		r.plans[name] = append(r.plans[name], explained.Plan)
 	}
 }
 
@@ -99,7 +107,7 @@ func TestHotQueriesStayOnIndexesHoweverWrongTheStatisticsAre(t *testing.T) {
 	t.Parallel()
 	cluster := pgtest.Durable(t, "fsync = off", "autovacuum = off", "shared_preload_libraries = 'auto_explain'", "log_min_messages = fatal",
 		"auto_explain.log_min_duration = 0", "auto_explain.log_analyze = on", "auto_explain.log_timing = off",
-		"auto_explain.log_format = json", "auto_explain.log_level = notice")
+		"auto_explain.log_nested_statements = on", "auto_explain.log_format = json", "auto_explain.log_level = notice")
 	var reader planReader
 	poolSettings, err := pgxpool.ParseConfig(cluster.URL())
 	must(t, err)
@@ -147,7 +155,7 @@ type workload struct {
 func startWorkload(t *testing.T, pool *pgxpool.Pool) workload {
 	application := apptest.NewApplication(t)
 	application.Answer(func(w http.ResponseWriter, call apptest.Call) {
-		if strings.HasPrefix(call.EventID(), "flaky") && call.Header.Get("Hookledger-Attempt") == "1" {
+		if strings.HasPrefix(call.EventID(), "flaky") && strings.HasSuffix(call.EventID(), ".updated") && call.Header.Get("Hookledger-Attempt") == "1" {
 			w.WriteHeader(http.StatusInternalServerError)
 		}
 	})

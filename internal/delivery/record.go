@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -22,6 +23,7 @@ type recording struct {
 	results []result
 
 	attempts   db.RecordAttemptsParams
+	atOnce     db.SettleAtOnceParams
 	settle     db.SettleDeliveriesParams
 	advance    db.AdvanceDeliveriesParams
 	reschedule db.RescheduleDeliveriesParams
@@ -32,9 +34,12 @@ type recording struct {
 	// accepted are the ids of the deliveries whose token still stood, and delivered sums up those that settled.
 	accepted  []int64
 	delivered []db.SettleDeliveriesRow
+	// deliveredAtOnce does the same for atOnce, whose ids are not among accepted.
+	deliveredAtOnce []db.SettleAtOnceRow
 }
 
-func newRecording(settings *config.Settings, results []result) *recording {
+// newRecording takes compact from intake.Intake.Compact.
+func newRecording(settings *config.Settings, results []result, compact bool) *recording {
 	rec := &recording{known: map[string][][]byte{}}
 	var awaited []string
 	for _, route := range settings.Routes {
@@ -46,7 +51,12 @@ func newRecording(settings *config.Settings, results []result) *recording {
 		if r.recorded {
 			continue
 		}
-		rec.add(r)
+		if compact && r.isUsual() && !slices.Contains(rec.atOnce.Ids, r.ID) {
+			r.appendTo(&rec.atOnce.EventIds, &rec.atOnce.Ids, &rec.atOnce.Tokens)
+			rec.results, rec.atOnce.HTTPStatuses = append(rec.results, r), append(rec.atOnce.HTTPStatuses, int16(r.httpStatus))
+		} else {
+			rec.add(r)
+		}
 		if r.entityKey == nil {
 			continue
 		}
@@ -56,6 +66,11 @@ func newRecording(settings *config.Settings, results []result) *recording {
 		}
 	}
 	return rec
+}
+
+// isUsual reports whether it is a delivery's end, with nothing to tell that a row of hookledger.settled has no room for.
+func (r result) isUsual() bool {
+	return r.result == OK && r.outcome == ledger.Delivered && r.firstTry && !r.stale && !r.repeated && r.Token <= math.MaxInt32
 }
 
 func (rec *recording) add(r result) {
@@ -105,6 +120,10 @@ func (rec *recording) statements(ctx context.Context) []db.Statement {
 	}
 	when(len(rec.attempts.Ids), func(q *db.Queries) (err error) { rec.accepted, err = q.RecordAttempts(ctx, rec.attempts); return err })
 	when(len(rec.settle.Ids), func(q *db.Queries) (err error) { rec.delivered, err = q.SettleDeliveries(ctx, rec.settle); return err })
+	when(len(rec.atOnce.Ids), func(q *db.Queries) (err error) {
+		rec.deliveredAtOnce, err = q.SettleAtOnce(ctx, rec.atOnce)
+		return err
+	})
 	when(len(rec.advance.Ids), func(q *db.Queries) error { return q.AdvanceDeliveries(ctx, rec.advance) })
 	when(len(rec.reschedule.Ids), func(q *db.Queries) error { return q.RescheduleDeliveries(ctx, rec.reschedule) })
 	when(len(rec.entities), func(q *db.Queries) error { return q.WakeNextInLine(ctx, rec.entities) })
@@ -123,6 +142,9 @@ func (rec *recording) write(ctx context.Context, on db.Batcher) error {
 
 // committed counts what a recording changed, and wakes the destinations that may have work because of it.
 func (w *Workers) committed(rec *recording) {
+	for _, d := range rec.deliveredAtOnce {
+		rec.delivered = append(rec.delivered, db.SettleDeliveriesRow(d))
+	}
 	for _, d := range rec.delivered {
 		w.Traffic.Count(d.Source, traffic.Counts{Delivered: int64(d.Delivered), DelaySum: time.Duration(d.DelayMsSum) * time.Millisecond})
 	}

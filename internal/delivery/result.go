@@ -60,6 +60,8 @@ type result struct {
 	delay    time.Duration
 	// untried takes back the attempt that the lease counted, and hurried ends a wait for the create event.
 	untried, hurried bool
+	// firstTry says that the attempt was the first at its step, and no probe.
+	firstTry bool
 	// recorded says that a SQL step has committed this result itself.
 	recorded bool
 }
@@ -67,7 +69,7 @@ type result struct {
 func (l *lease) resultOf(a attempt, status ledger.Status) result {
 	return result{
 		Row: l.row(), source: l.Source, destination: l.destination.ID, firstStep: l.route.StepIDs[0], entityKey: l.EntityKey,
-		attempt: a, status: status, failures: l.Failures,
+		attempt: a, status: status, failures: l.Failures, firstTry: l.Attempt == 1 && !l.Probe,
 	}
 }
 

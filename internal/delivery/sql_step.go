@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/hookledger/hookledger/internal/db"
 	"github.com/hookledger/hookledger/internal/ledger"
@@ -28,12 +29,12 @@ const callOnce = `WITH fresh AS (
 
 var errLeaseLost = errors.New("the lease was lost")
 
-// callFunction runs a SQL step. The function's writes, the step's record and the delivery's progress commit together,
-// and only if the lease still stands. The token is tested last, so a slow function locks no row of the queue.
+// callFunction runs a SQL step, in two round trips. The function's writes, the step's record and the delivery's progress
+// commit together, and only if the lease still stands. The token is tested last, so a slow function locks no row of the queue.
 func (d *dispatcher) callFunction(ctx context.Context, s *step) result {
 	callCtx, cancel := context.WithTimeout(ctx, s.destination.Timeout+queryTimeout)
 	defer cancel()
-	tx, err := d.w.FunctionPool.BeginTx(callCtx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
+	conn, err := d.w.FunctionPool.Acquire(callCtx)
 	if db.IsRefusedConnection(err) {
 		// The other pools may work on, so a step that was given back would go round for ever with no cause to show. It
 		// is no failure of the function's, and uses no retry.
@@ -43,22 +44,27 @@ func (d *dispatcher) callFunction(ctx context.Context, s *step) result {
 	} else if err != nil {
 		return s.givenBack() // The database is ours, so its absence is no failure of the function's.
 	}
-	defer tx.Rollback(callCtx)
+	defer conn.Release() // It closes a connection that is still in a transaction.
 
-	called, err := s.apply(callCtx, tx)
-	done := s.after(ctx, attempt{result: OK, repeated: !called})
-	record := newRecording(d.w.Settings.Load(), []result{done})
-	if err == nil {
-		err = record.write(callCtx, tx)
-	}
-	if err == nil && len(record.accepted) == 0 {
+	done := s.after(ctx, attempt{result: OK})
+	record := newRecording(d.w.Settings.Load(), []result{done}, d.w.Intake.Compact())
+	begun, called, err := s.apply(callCtx, conn, record)
+	switch {
+	case err == nil && called && len(record.accepted)+len(record.deliveredAtOnce) > 0:
+		err = commit(callCtx, conn)
+	case err == nil && called:
 		err = errLeaseLost
+		fallthrough
+	default:
+		_, _ = conn.Exec(callCtx, "ROLLBACK") // If that fails, the connection is closed.
 	}
-	if err == nil {
-		err = commit(callCtx, tx)
-	}
-	if err != nil {
+	switch {
+	case db.IsAway(err) && !begun && callCtx.Err() == nil: // The connection was dead, and nothing has committed.
+		return s.givenBack()
+	case err != nil:
 		return s.after(ctx, refused(err))
+	case !called: // There is nothing that its record must commit with.
+		return s.after(ctx, attempt{result: OK, repeated: true})
 	}
 	d.w.committed(record)
 	done.recorded = true
@@ -66,26 +72,37 @@ func (d *dispatcher) callFunction(ctx context.Context, s *step) result {
 }
 
 // commit cannot be cut off: it ends the step's own lease, which must not be taken for a release.
-func commit(ctx context.Context, tx pgx.Tx) error {
+func commit(ctx context.Context, conn *pgxpool.Conn) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), queryTimeout)
 	defer cancel()
-	return tx.Commit(ctx)
+	_, err := conn.Exec(ctx, "COMMIT")
+	return err
 }
 
-func (s *step) apply(ctx context.Context, tx pgx.Tx) (called bool, err error) {
+// apply opens the step's transaction, calls the function and records its success.
+func (s *step) apply(ctx context.Context, conn *pgxpool.Conn, record *recording) (begun, called bool, err error) {
 	argument, err := s.argument()
 	if err != nil {
-		return false, err
+		return false, false, err
 	}
-	err = db.New(tx).LimitTransaction(ctx, db.LimitTransactionParams{
-		StatementMs: max(1, s.destination.Timeout.Milliseconds()), IdleMs: max(s.term, minIdleLimit).Milliseconds(),
-	})
-	if err != nil {
-		return false, err
-	}
-	function := pgx.Identifier(strings.Split(s.destination.Function, ".")).Sanitize()
-	tag, err := tx.Exec(ctx, fmt.Sprintf(callOnce, function), s.key(), s.EventID, argument)
-	return tag.RowsAffected() > 0, err
+	limits := db.LimitTransactionParams{StatementMs: max(1, s.destination.Timeout.Milliseconds()), IdleMs: max(s.term, minIdleLimit).Milliseconds()}
+	call := fmt.Sprintf(callOnce, pgx.Identifier(strings.Split(s.destination.Function, ".")).Sanitize())
+	err = db.Pipeline(ctx, conn, append([]db.Statement{
+		func(q *db.Queries) error {
+			_, err := q.Exec(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED")
+			begun = err == nil
+			return err
+		},
+		func(q *db.Queries) error { return q.LimitTransaction(ctx, limits) },
+		func(q *db.Queries) error { return q.CommitInTwoPhases(ctx) },
+		func(q *db.Queries) error {
+			tag, err := q.Exec(ctx, call, s.key(), s.EventID, argument)
+			called = tag.RowsAffected() > 0
+			return err
+		},
+		db.PinnedPlans(ctx),
+	}, record.statements(ctx)...)...)
+	return begun, called, err
 }
 
 // refused words a SQL step's failure as PostgreSQL did.

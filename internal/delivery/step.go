@@ -14,6 +14,7 @@ import (
 	"github.com/hookledger/hookledger/internal/db"
 	"github.com/hookledger/hookledger/internal/fault"
 	"github.com/hookledger/hookledger/internal/ledger"
+	"github.com/hookledger/hookledger/internal/pack"
 )
 
 const (
@@ -28,7 +29,9 @@ const (
 // A step is a lease with all that is needed to run it.
 type step struct {
 	*lease
-	event  db.LoadStepsRow
+	event db.LoadStepsRow
+	// stored is nil for a body that has left the database.
+	stored *ledger.Stored
 	header http.Header
 	body   []byte
 	// shaped is what the destination's body expression made of it.
@@ -78,7 +81,9 @@ func (d *dispatcher) runStep(ctx context.Context, s *step) result {
 		r := s.failed(unsent("the body was pruned", err.Error()))
 		r.status = ledger.Dead
 		return r
-	case ctx.Err() != nil, err != nil && s.event.BodySize >= 0:
+	case errors.Is(err, pack.ErrDamaged):
+		return s.failed(unsent(pack.ErrDamaged.Error(), err.Error()))
+	case ctx.Err() != nil, err != nil && s.stored != nil:
 		return s.givenBack()
 	case err != nil:
 		return s.failed(unsent("the archive cannot be read", err.Error()))
@@ -102,12 +107,12 @@ func (d *dispatcher) runStep(ctx context.Context, s *step) result {
 
 // readBody gives the step its body, and returns what frees the memory set aside for it.
 func (d *dispatcher) readBody(ctx context.Context, s *step) (release func(), err error) {
-	if s.event.Body != nil {
-		s.header, s.body = ledger.DecodeHeaders(s.event.Headers), s.event.Body
+	if s.stored != nil && s.stored.Body != nil {
+		s.header, s.body = ledger.DecodeHeaders(s.stored.Headers), s.stored.Body
 		return func() {}, nil
 	}
-	if s.event.BodySize >= 0 {
-		return d.readWithin(ctx, s, int64(s.event.BodySize), archive.AnySize)
+	if s.stored != nil {
+		return d.readWithin(ctx, s, int64(s.stored.Size), archive.AnySize)
 	}
 	// It holds nothing while it waits for the larger amount, so two such steps cannot wait for each other.
 	release, err = d.readWithin(ctx, s, archivedBodyGuess, archivedBodyGuess)

@@ -68,7 +68,7 @@ func (w *Workers) takeBackLapsed(ctx context.Context, settings *config.Settings)
 				results[i].delay = min(results[i].delay, settings.Server.Lease)
 			}
 		}
-		record = newRecording(settings, results)
+		record = newRecording(settings, results, false)
 		return record.write(ctx, tx)
 	})
 	if err == nil {

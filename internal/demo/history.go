@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -115,7 +116,8 @@ func (d *Demo) claim(ctx context.Context, in *intake.Intake, messages []message)
 	for i, c := range claimed {
 		moves.EventIds, moves.Times = append(moves.EventIds, c.ID), append(moves.Times, messages[i].arrives)
 	}
-	return claimed, demodb.New(d.pool).BackdateArrivals(ctx, moves)
+	q := demodb.New(d.pool)
+	return claimed, errors.Join(q.BackdateArrivals(ctx, moves), q.BackdateBodies(ctx, demodb.BackdateBodiesParams{EventIds: moves.EventIds, Times: moves.Times}))
 }
 
 // deliver runs workers until every delivery has settled or died.

@@ -52,6 +52,7 @@ type claim struct {
 	entityTerm     int64 // Zero without an entity.
 	sha256         [sha256.Size]byte
 	headers        []byte
+	stored         storedForm
 	routing        ledger.Routing
 	routes         []*config.Route
 	// cacheable says that it may be kept as a Recent.
@@ -66,7 +67,7 @@ type claim struct {
 // filterTime is how long the filters of one request may keep its sender waiting. Workers run those that are left.
 const filterTime = 500 * time.Millisecond
 
-func newClaim(a Arrival, filterBy time.Time) *claim {
+func (in *Intake) newClaim(a Arrival, filterBy time.Time) *claim {
 	if a.Body == nil {
 		a.Body = []byte{} // Nil would be stored as NULL.
 	}
@@ -78,6 +79,7 @@ func newClaim(a Arrival, filterBy time.Time) *claim {
 		headers:   ledger.EncodeHeaders(a.Source.Sender.StoredHeaders(a.Header)),
 		routing:   ledger.Recorded,
 	}
+	c.stored = in.storedForm(c.headers, a.Body)
 	if c.entityKey != nil {
 		c.entityTerm = ledger.Term(a.Identity.Entity)
 	}

@@ -32,18 +32,19 @@ func claimParams(claims []*claim) db.ClaimEventsParams {
 		Trails:        column(claims, func(c *claim) []byte { return c.Identity.PreviousAttributeHashes }),
 		ReplayIds:     column(claims, func(c *claim) int64 { return c.ReplayID }),
 		IncludeStale:  column(claims, func(c *claim) bool { return c.IncludeStale }),
-		Headers:       column(claims, func(c *claim) []byte { return c.headers }),
-		BodySizes:     column(claims, func(c *claim) int32 { return int32(len(c.Body)) }),
-		Bodies:        joinBodies(claims),
+		Headers:       column(claims, func(c *claim) []byte { return c.stored.headers }),
+		ContentSizes:  column(claims, func(c *claim) int32 { return int32(len(c.stored.content)) }),
+		UnpackedSizes: column(claims, func(c *claim) int32 { return c.stored.unpackedSize }),
+		Contents:      joinContents(claims),
 	}
-	if p.Bodies == nil {
-		p.Bodies = []byte{} // Nil would be NULL.
+	if p.Contents == nil {
+		p.Contents = []byte{} // Nil would be NULL.
 	}
 	start := int32(1)
 	for i, c := range claims {
 		position := int32(i + 1)
-		p.KeyOrder, p.BodyStarts = append(p.KeyOrder, position), append(p.BodyStarts, start)
-		start += p.BodySizes[i]
+		p.KeyOrder, p.ContentStarts = append(p.KeyOrder, position), append(p.ContentStarts, start)
+		start += p.ContentSizes[i]
 		for _, route := range c.routes {
 			p.WorkPositions = append(p.WorkPositions, position)
 			p.WorkRoutes = append(p.WorkRoutes, route.ID)
@@ -55,12 +56,12 @@ func claimParams(claims []*claim) db.ClaimEventsParams {
 	return p
 }
 
-// joinBodies makes one value, because an array of bodies would be copied several times over on each side.
-func joinBodies(claims []*claim) []byte {
+// joinContents makes one value, because an array of bodies would be copied several times over on each side.
+func joinContents(claims []*claim) []byte {
 	if len(claims) == 1 {
-		return claims[0].Body // It may be very large, and Join would copy it.
+		return claims[0].stored.content // It may be very large, and Join would copy it.
 	}
-	return bytes.Join(column(claims, func(c *claim) []byte { return c.Body }), nil)
+	return bytes.Join(column(claims, func(c *claim) []byte { return c.stored.content }), nil)
 }
 
 func column[T any](claims []*claim, value func(*claim) T) []T {

@@ -2,6 +2,7 @@ package intake
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -17,6 +18,7 @@ type Intake struct {
 	small, large *claimQueue
 	recent       recents
 	queued       func(destinationID string)
+	besideOlder  atomic.Bool
 }
 
 // New returns an Intake. It touches no database. receiverPool serves Claim alone, so that nothing else can use up its

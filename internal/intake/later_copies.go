@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/hex"
 	"errors"
+	"math"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -17,11 +18,13 @@ import (
 
 // copyBatch is what a batch's copies add to the ledger.
 type copyBatch struct {
-	receipts db.RecordReceiptsParams
-	bodies   db.KeepCopiesParams
-	forwards db.QueueDeliveriesParams
-	resent   db.ReviveDeadParams
-	revived  []db.ReviveDeadRow
+	receipts  db.RecordReceiptsParams
+	bodies    db.KeepCopiesParams
+	terms     db.IndexCopiesParams
+	conflicts db.OpenConflictsParams
+	forwards  db.QueueDeliveriesParams
+	resent    db.ReviveDeadParams
+	revived   []db.ReviveDeadRow
 }
 
 // storeCopies records claims whose keys are in the ledger.
@@ -96,9 +99,8 @@ func compare(ctx context.Context, pool *pgxpool.Pool, first db.EventsByKeyRow, c
 		return difference, nil
 	}
 	// The stored fingerprint was made under that day's list of volatile fields, so ask the body before raising a conflict.
-	stored, err := db.Pinned(ctx, pool, func(q *db.Queries) (db.ReadBodyRow, error) {
-		return q.ReadBody(ctx, db.ReadBodyParams{EventID: first.ID})
-	})
+	standing, err := ledger.ReadStanding(ctx, pool, []int64{first.ID}, math.MaxInt32)
+	stored := standing[first.ID]
 	if err != nil || stored.Body == nil {
 		return difference, err
 	}
@@ -145,19 +147,19 @@ func (b *copyBatch) addReceipt(c *claim, eventID int64, difference payload.Diffe
 }
 
 func (b *copyBatch) addBody(c *claim, first db.EventsByKeyRow, difference payload.Difference) {
-	var term int64 // The first's hash is the indexer's to add.
-	if difference != payload.Identical {
-		term = ledger.Term(hex.EncodeToString(c.sha256[:]))
-	}
 	k := &b.bodies
 	k.EventIds = append(k.EventIds, first.ID)
 	k.FirstReceivedAt = append(k.FirstReceivedAt, first.ReceivedAt)
-	k.Sources = append(k.Sources, c.Source.ID)
 	k.Hashes = append(k.Hashes, c.sha256[:])
-	k.Terms = append(k.Terms, term)
-	k.Conflicting = append(k.Conflicting, difference == payload.Content)
-	k.Headers = append(k.Headers, c.headers)
-	k.Bodies = append(k.Bodies, c.Body)
+	k.Headers = append(k.Headers, c.stored.headers)
+	k.Contents = append(k.Contents, c.stored.content)
+	k.UnpackedSizes = append(k.UnpackedSizes, c.stored.unpackedSize)
+	if t := &b.terms; difference != payload.Identical { // The first's hash is the indexer's to add.
+		t.EventIds, t.Terms = append(t.EventIds, first.ID), append(t.Terms, ledger.Term(hex.EncodeToString(c.sha256[:])))
+	}
+	if o := &b.conflicts; difference == payload.Content {
+		o.EventIds, o.Hashes, o.Sources = append(o.EventIds, first.ID), append(o.Hashes, c.sha256[:]), append(o.Sources, c.Source.ID)
+	}
 }
 
 func (b *copyBatch) write(ctx context.Context, pool *pgxpool.Pool) error {
@@ -167,7 +169,9 @@ func (b *copyBatch) write(ctx context.Context, pool *pgxpool.Pool) error {
 	}
 	if len(b.bodies.EventIds) > 0 {
 		statements = append(statements, db.PinnedPlans(ctx), func(q *db.Queries) error { return q.ShareEvents(ctx, b.bodies.EventIds) },
-			func(q *db.Queries) error { return q.KeepCopies(ctx, b.bodies) })
+			func(q *db.Queries) error { return q.KeepCopies(ctx, b.bodies) },
+			func(q *db.Queries) error { return q.IndexCopies(ctx, b.terms) },
+			func(q *db.Queries) error { return q.OpenConflicts(ctx, b.conflicts) })
 	}
 	if len(b.forwards.EventIds) > 0 {
 		statements = append(statements, db.PinnedPlans(ctx),

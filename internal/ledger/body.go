@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 	"net/http"
 	"slices"
 	"sync"
@@ -16,6 +17,7 @@ import (
 	"github.com/hookledger/hookledger/internal/archive"
 	"github.com/hookledger/hookledger/internal/db"
 	"github.com/hookledger/hookledger/internal/fault"
+	"github.com/hookledger/hookledger/internal/pack"
 )
 
 // Bodies reads this many small bodies at a time, and larger ones singly, which bounds its memory.
@@ -43,18 +45,30 @@ func (l *Ledger) Body(ctx context.Context, eventID int64, hash []byte) (Body, er
 // BodyWithin is Body for a caller that budgets memory. The database does not know the size of an archived body, so one
 // that needs more than limit bytes is left unread, with an archive.TooLargeError that says how many.
 func (l *Ledger) BodyWithin(ctx context.Context, eventID int64, hash []byte, limit int64) (Body, error) {
-	stored, err := db.Pinned(ctx, l.pool, func(q *db.Queries) (db.ReadBodyRow, error) {
-		return q.ReadBody(ctx, db.ReadBodyParams{EventID: eventID, SHA256: hash})
-	})
+	var stored db.PlaceOfBodyRow
+	found := map[BodyKey]Stored{}
+	// In this order, a body that is being archived meanwhile is seen in one place or the other.
+	err := db.Pipeline(ctx, l.pool, db.PinnedPlans(ctx),
+		ReadStored(ctx, db.ReadBodiesParams{EventIds: []int64{eventID}, Hashes: [][]byte{hash}, MaxBytes: math.MaxInt32}, found),
+		func(q *db.Queries) (err error) {
+			stored, err = q.PlaceOfBody(ctx, db.PlaceOfBodyParams{EventID: eventID, SHA256: hash})
+			return err
+		})
+	var kept Stored
+	for _, only := range found {
+		kept = only
+	}
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
 		return Body{}, noSuchEvent(eventID)
 	case err != nil:
 		return Body{}, fmt.Errorf("reading the body of event %d: %w", eventID, err)
+	case kept.Damaged:
+		return Body{}, fmt.Errorf("reading the body of event %d: %w", eventID, pack.ErrDamaged)
+	case kept.Body != nil:
+		return kept.asBody(), nil
 	case !stored.Received:
 		return Body{}, fault.NotFound("event %d has no copy with the hash %x", eventID, hash)
-	case stored.Body != nil:
-		return Body{EventID: eventID, SHA256: stored.SHA256, Header: DecodeHeaders(stored.Headers), Bytes: stored.Body}, nil
 	case stored.Erased:
 		return Body{}, fault.Gone("the body of event %d was erased, with the person that it named", eventID)
 	case stored.Object == nil:
@@ -67,14 +81,14 @@ func (l *Ledger) BodyWithin(ctx context.Context, eventID int64, hash []byte, lim
 func (l *Ledger) Bodies(ctx context.Context, eventIDs []int64) iter.Seq2[Body, error] {
 	return func(yield func(Body, error) bool) {
 		for ids := range slices.Chunk(eventIDs, bodiesPerRead) {
-			small, err := l.readSmall(ctx, ids)
+			small, err := ReadStanding(ctx, l.pool, ids, smallBody)
 			if err != nil {
-				yield(Body{}, err)
+				yield(Body{}, fmt.Errorf("reading bodies: %w", err))
 				return
 			}
 			for _, id := range ids {
-				body, found := small[id]
-				if !found {
+				body := small[id].asBody()
+				if body.Bytes == nil {
 					if body, err = l.Body(ctx, id, nil); fault.CodeOf(err) == fault.CodeGone {
 						err = nil
 						continue
@@ -88,21 +102,11 @@ func (l *Ledger) Bodies(ctx context.Context, eventIDs []int64) iter.Seq2[Body, e
 	}
 }
 
-func (l *Ledger) readSmall(ctx context.Context, ids []int64) (map[int64]Body, error) {
-	rows, err := db.Pinned(ctx, l.pool, func(q *db.Queries) ([]db.ReadSmallBodiesRow, error) {
-		return q.ReadSmallBodies(ctx, db.ReadSmallBodiesParams{Ids: ids, MaxBytes: smallBody})
-	})
-	if err != nil {
-		return nil, fmt.Errorf("reading bodies: %w", err)
-	}
-	bodies := make(map[int64]Body, len(rows))
-	for _, row := range rows {
-		bodies[row.ID] = Body{EventID: row.ID, SHA256: row.BodySHA256, Header: DecodeHeaders(row.Headers), Bytes: row.Body}
-	}
-	return bodies, nil
+func (s Stored) asBody() Body {
+	return Body{EventID: s.EventID, SHA256: s.SHA256, Header: DecodeHeaders(s.Headers), Bytes: s.Body}
 }
 
-func (l *Ledger) readArchived(ctx context.Context, eventID int64, stored db.ReadBodyRow, limit int64) (Body, error) {
+func (l *Ledger) readArchived(ctx context.Context, eventID int64, stored db.PlaceOfBodyRow, limit int64) (Body, error) {
 	location := l.settings.Load().Retention.Archive
 	if location == "" {
 		return Body{}, fault.Gone("the body of event %d is in an archive, but retention.archive is no longer set", eventID)

@@ -21,6 +21,8 @@ const Superuser = "postgres"
 type Options struct {
 	// Settings are lines of postgresql.conf for a new cluster. They win over the private database's.
 	Settings []string
+	// Programs, when set, is the folder of the server's programs, which are otherwise looked for.
+	Programs string
 	// Port, when set, also opens that port of 127.0.0.1, for roles that have a password.
 	Port int
 	// Disposable is for data that nobody keeps: it is not flushed when it is made, and programs are never downloaded
@@ -126,6 +128,9 @@ func (c *Cluster) major() (int, error) {
 }
 
 func (c *Cluster) findPrograms(ctx context.Context, major int) error {
+	if c.programs = c.options.Programs; c.programs != "" {
+		return nil
+	}
 	if c.programs = findInstalled(ctx, c.account, installPlaces, major); c.programs != "" {
 		return nil
 	}

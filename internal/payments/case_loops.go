@@ -70,6 +70,11 @@ func (r *review) run(ctx context.Context) error {
 		todo.Notable, todo.Ordinary = append(todo.Notable, row.Notable...), append(todo.Ordinary, row.Ordinary...)
 		todo.EmailTerms, todo.StaleTerms = append(todo.EmailTerms, row.EmailTerms...), append(todo.StaleTerms, row.StaleTerms...)
 	}
+	if len(rows) > 0 {
+		if err := r.q.AwaitWorkers(ctx); err != nil { // Or their search terms might not show yet.
+			return err
+		}
+	}
 	// New events come first.
 	if r.more = len(todo.Notable)+len(todo.Ordinary) >= checksPerRound; !r.more && r.backlog.BeforeID > 0 && len(todo.Notable) < checksPerRound/40 {
 		if r.more, err = true, todo.addBacklog(ctx, r.q); err != nil {

@@ -2,7 +2,6 @@ package payments
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -60,8 +59,8 @@ func isNotable(f *money.Fact) bool {
 func (c *checks) addBacklog(ctx context.Context, q *db.Queries) error {
 	rows, err := q.TakeCaseBacklog(ctx, checksPerRound/4)
 	for _, row := range rows {
-		var f money.Fact
-		if err := json.Unmarshal([]byte(row.Fact), &f); err != nil {
+		f, err := money.ReadStored(row.Fact)
+		if err != nil {
 			return fmt.Errorf("reading the fact of event %d: %w", row.EventID, err)
 		}
 		c.add(row.EventID, &f)

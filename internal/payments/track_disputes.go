@@ -3,7 +3,6 @@ package payments
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -51,8 +50,8 @@ func forgetDispute(ctx context.Context, q *db.Queries, c search.FactChange) (sta
 	}
 	rows, err := q.FactsOfEvents(ctx, ids)
 	for _, row := range rows {
-		var f money.Fact
-		if err := json.Unmarshal([]byte(row.Fact), &f); err != nil {
+		f, err := money.ReadStored(row.Fact)
+		if err != nil {
 			return nil, fmt.Errorf("reading the fact of event %d: %w", row.ID, err)
 		}
 		if f.Kind == money.Dispute && f.ID == c.Old.ID && row.Source == c.SourceID && row.Tenant == c.Tenant {

@@ -96,7 +96,7 @@ func (s *Service) addHandling(ctx context.Context, c *Customer) error {
 	for _, row := range handling {
 		e := events[row.ID]
 		e.Origin, e.Copies, e.Conflict, e.Unfinished = row.Origin, row.Copies, row.Conflict, row.Unfinished
-		if e.Pruned = !row.Stored && !row.Archived; e.Pruned {
+		if e.Pruned = row.Pruned; e.Pruned {
 			c.Trust.Pruned++
 		}
 	}

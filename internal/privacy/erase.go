@@ -52,7 +52,9 @@ func (s *Service) Erase(ctx context.Context, email string, by audit.Actor, reaso
 				return q.LimitTransaction(slow, db.LimitTransactionParams{StatementMs: erasePatience.Milliseconds(), IdleMs: time.Minute.Milliseconds()})
 			},
 			func(q *db.Queries) error { return q.AwaitIndexPasses(slow) },
-			func(q *db.Queries) error { return q.LockEvents(slow, p.ids()) })
+			func(q *db.Queries) error { return q.LockEvents(slow, p.ids()) },
+			func(q *db.Queries) error { return q.AwaitWorkers(slow) },
+			func(q *db.Queries) error { return q.CommitInTwoPhases(slow) })
 		if err != nil {
 			return err
 		}
@@ -112,6 +114,7 @@ func (s *Service) remove(ctx context.Context, tx pgx.Tx, p *person, pseudonym st
 		blanks.Objects, blanks.Offsets, blanks.Lengths = append(blanks.Objects, at.Object), append(blanks.Offsets, at.Offset), append(blanks.Lengths, at.Length)
 	}
 	statements := []db.Statement{
+		func(q *db.Queries) error { return q.EraseBodies(ctx, p.ids()) },
 		func(q *db.Queries) error { return q.EraseContents(ctx, p.ids()) },
 		func(q *db.Queries) error { return q.EraseNotes(ctx, notes) },
 		func(q *db.Queries) error { return q.EraseStagedBodies(ctx, p.staged) },

@@ -138,7 +138,7 @@ func (s *Service) exportEvents(ctx context.Context, p *person) ([]exportedEvent,
 			ReceivedAt: e.ReceivedAt.UTC(), Mention: !e.theirs, Fact: exportFact(e.fact), Copies: []exportedCopy{}, Replies: []string{},
 		}
 	}
-	for _, held := range slices.CompactFunc(slices.Clone(p.copies), func(a, b db.CopiesOfEventsRow) bool {
+	for _, held := range slices.CompactFunc(slices.Clone(p.copies), func(a, b heldCopy) bool {
 		return a.EventID == b.EventID && slices.Equal(a.SHA256, b.SHA256)
 	}) {
 		body, err := s.ledger.Body(ctx, held.EventID, held.SHA256)

@@ -1,6 +1,7 @@
 package privacy
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -28,9 +29,16 @@ type person struct {
 	frames []archive.Place
 	staged db.EraseStagedBodiesParams
 
-	copies []db.CopiesOfEventsRow
+	copies []heldCopy
 	notes  []db.HookledgerNote
 	cases  []db.HookledgerCase
+}
+
+// A heldCopy is one place in which a body is.
+type heldCopy struct {
+	EventID  int64
+	SHA256   []byte
+	Archived bool
 }
 
 type scopedID struct{ source, tenant, id string }
@@ -113,7 +121,11 @@ func (s *Service) catchUpIndexing(ctx context.Context) error {
 			break
 		}
 	}
-	return db.New(s.pool).AwaitIndexPasses(ctx) // Other processes may have taken some.
+	q := db.New(s.pool)
+	if err := q.AwaitIndexPasses(ctx); err != nil { // Other processes may have taken some.
+		return err
+	}
+	return q.AwaitWorkers(ctx)
 }
 
 func (s *Service) addHeld(ctx context.Context, p *person) (err error) {
@@ -133,8 +145,23 @@ func (s *Service) addHeld(ctx context.Context, p *person) (err error) {
 			own = append(own, e.ID)
 		}
 	}
-	return db.Pipeline(ctx, s.pool,
-		func(q *db.Queries) (err error) { p.copies, err = q.CopiesOfEvents(ctx, p.ids()); return err },
+	var (
+		stored   []db.StoredCopiesRow
+		archived []db.ArchivedCopiesRow
+	)
+	err = db.Pipeline(ctx, s.pool,
+		func(q *db.Queries) (err error) { stored, err = q.StoredCopies(ctx, p.ids()); return err },
+		func(q *db.Queries) (err error) { archived, err = q.ArchivedCopies(ctx, p.ids()); return err },
 		func(q *db.Queries) (err error) { p.notes, err = q.NotesAbout(ctx, about); return err },
 		func(q *db.Queries) (err error) { p.cases, err = q.CasesOfEvents(ctx, own); return err })
+	for _, row := range stored {
+		p.copies = append(p.copies, heldCopy{EventID: row.EventID, SHA256: row.SHA256})
+	}
+	for _, row := range archived {
+		p.copies = append(p.copies, heldCopy{EventID: row.EventID, SHA256: row.SHA256, Archived: true})
+	}
+	slices.SortStableFunc(p.copies, func(a, b heldCopy) int {
+		return cmp.Or(cmp.Compare(a.EventID, b.EventID), slices.Compare(a.SHA256, b.SHA256))
+	})
+	return err
 }

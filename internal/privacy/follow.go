@@ -2,7 +2,6 @@ package privacy
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -40,10 +39,12 @@ func (s *Service) read(ctx context.Context, p *person, ids []int64) error {
 	rows, err := db.Pinned(ctx, s.pool, func(q *db.Queries) ([]db.EventsWithFactsRow, error) { return q.EventsWithFacts(ctx, ids) })
 	for _, row := range rows {
 		e := &event{EventsWithFactsRow: row}
-		if p.seen[e.ID] = e; row.Fact != "" {
-			if err := json.Unmarshal([]byte(row.Fact), &e.fact); err != nil {
+		if p.seen[e.ID] = e; row.Fact != nil {
+			fact, err := money.ReadStored(row.Fact)
+			if err != nil {
 				return fmt.Errorf("reading the fact of event %d: %w", row.ID, err)
 			}
+			e.fact = &fact
 		}
 	}
 	return err

@@ -86,7 +86,8 @@ func (s site) everything() string {
 	for _, table := range tables {
 		all.WriteString(apptest.Query[string](s.Program, "SELECT coalesce(string_agg(t::text, ''), '') FROM hookledger."+table+" t"))
 	}
-	all.WriteString(apptest.Query[string](s.Program, "SELECT coalesce(string_agg(encode(headers || body, 'escape'), ''), '') FROM hookledger.bodies"))
+	all.WriteString(pgtest.StoredText(s.t, s.Pool))
+	all.WriteString(apptest.Query[string](s.Program, "SELECT coalesce(string_agg(encode(packed, 'escape'), ''), '') FROM hookledger.payment_facts"))
 	_ = filepath.WalkDir(s.archive, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			content, err := exec.CommandContext(s.t.Context(), "tar", "--zstd", "-xOf", path).CombinedOutput()

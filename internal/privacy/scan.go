@@ -14,11 +14,12 @@ import (
 	"github.com/hookledger/hookledger/internal/fault"
 	"github.com/hookledger/hookledger/internal/ledger"
 	"github.com/hookledger/hookledger/internal/loop"
+	"github.com/hookledger/hookledger/internal/pack"
 	"github.com/hookledger/hookledger/internal/payload"
 )
 
 const (
-	eventsPerScan = 2000
+	eventsPerScan = 1000
 	// scanPatience bounds one statement over bodies, and archivePatience all of the archive.
 	scanPatience    = 5 * time.Minute
 	archivePatience = 24 * time.Hour
@@ -80,6 +81,16 @@ func (s *Service) scanRange(ctx context.Context, n needle, from int64) (ids []in
 		return nil, err
 	}
 	for _, row := range likely {
+		if row.Packed != nil {
+			headers, body, err := pack.Unpack(row.Packed)
+			if err != nil {
+				return nil, fault.Conflict("nothing was done, because the body of event %d is damaged and cannot be searched: restore its row, or delete it", row.EventID)
+			}
+			if n.isIn(headers, body) {
+				ids = append(ids, row.EventID)
+			}
+			continue
+		}
 		body, err := s.ledger.Body(ctx, row.EventID, row.SHA256)
 		if code := fault.CodeOf(err); err != nil && code != fault.CodeGone && code != fault.CodeNotFound {
 			return nil, err

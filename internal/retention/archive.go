@@ -6,10 +6,12 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/hookledger/hookledger/internal/archive"
 	"github.com/hookledger/hookledger/internal/db"
+	"github.com/hookledger/hookledger/internal/ledger"
 	"github.com/hookledger/hookledger/internal/loop"
 )
 
@@ -20,31 +22,34 @@ var errDamaged = errors.New("the batch has a damaged body")
 // object, unless a single event has so many large copies that they would not fit in memory together.
 func (p *prune) copyToArchive(ctx context.Context, bodies []db.SizesOfBodiesRow, places *db.RecordArchivedBodiesParams) error {
 	var (
-		wanted db.BodiesToArchiveParams
+		wanted = db.ReadBodiesParams{MaxBytes: math.MaxInt32}
 		size   int64
 	)
 	for i, body := range bodies {
 		wanted.EventIds = append(wanted.EventIds, body.EventID)
 		wanted.Hashes = append(wanted.Hashes, body.SHA256)
-		wanted.ReceivedAt = append(wanted.ReceivedAt, body.ReceivedAt)
 		if size += body.Bytes; size < batchBytes && i < len(bodies)-1 {
 			continue
 		}
 		if err := p.writeObject(ctx, wanted, places); err != nil {
 			return err
 		}
-		wanted, size = db.BodiesToArchiveParams{}, 0
+		wanted.EventIds, wanted.Hashes, size = nil, nil, 0
 	}
 	return nil
 }
 
-func (p *prune) writeObject(ctx context.Context, wanted db.BodiesToArchiveParams, places *db.RecordArchivedBodiesParams) error {
-	rows, err := db.Pinned(ctx, p.pool, func(q *db.Queries) ([]db.BodiesToArchiveRow, error) { return q.BodiesToArchive(ctx, wanted) })
-	if err != nil {
+func (p *prune) writeObject(ctx context.Context, wanted db.ReadBodiesParams, places *db.RecordArchivedBodiesParams) error {
+	found := map[ledger.BodyKey]ledger.Stored{}
+	if err := db.Pipeline(ctx, p.pool, db.PinnedPlans(ctx), ledger.ReadStored(ctx, wanted, found)); err != nil {
 		return fmt.Errorf("reading bodies for the archive: %w", err)
 	}
-	if len(rows) != len(wanted.EventIds) {
+	if len(found) != len(wanted.EventIds) {
 		return errMoved
+	}
+	rows := make([]ledger.Stored, len(found))
+	for i, id := range wanted.EventIds {
+		rows[i] = found[ledger.BodyKey{EventID: id, SHA256: string(wanted.Hashes[i])}]
 	}
 	items, known := make([]archive.Item, len(rows)), len(p.damaged)
 	for i, row := range rows {

@@ -75,8 +75,14 @@ func TestADamagedBodyIsSparedAndReportedAndTheRestIsArchived(t *testing.T) {
 	at := f.oldMonth(200 * day)
 	f.storeMany(at, batchEvents+2)
 	f.store(time.Time{}, plain("evt_many_0")+" ") // A sound copy stays with the damaged one.
-	f.exec(`UPDATE hookledger.bodies b SET body = 'rot' FROM hookledger.events e
-		WHERE (b.event_id, b.sha256) = (e.id, e.body_sha256) AND e.event_id IN ('evt_many_0', 'evt_many_1')`)
+	for eventID, damage := range map[string]string{"evt_many_0": "body = 'rot'", "evt_many_1": "packed = substr(packed, 1, 9)"} {
+		var (
+			id   int64
+			hash []byte
+		)
+		f.check(f.pool.QueryRow(t.Context(), "SELECT id, body_sha256 FROM hookledger.events WHERE event_id = $1", eventID).Scan(&id, &hash))
+		f.exec("UPDATE hookledger.bodies SET "+damage+" WHERE event_id = $1 AND sha256 = $2", id, hash)
+	}
 
 	for range 2 {
 		if report := f.prune(Request{}); report.Spared != (Spared{Damaged: 3}) || f.count("bodies") != 3 || f.count("archived_bodies") != batchEvents {

@@ -22,7 +22,7 @@ const (
 // dropMonths drops each month that is old throughout and holds nothing to spare. A month that cannot go whole, for a
 // hold or for want of the lock, is left to the batches.
 func (p *prune) dropMonths(ctx context.Context) error {
-	tables, err := db.New(p.pool).TableSizes(ctx)
+	tables, _, err := p.measureTables(ctx)
 	if err != nil {
 		return fmt.Errorf("listing partitions: %w", err)
 	}
@@ -74,11 +74,8 @@ func (p *prune) dropMonth(ctx context.Context, m month, bytes int64) error {
 
 // dropUnderLock stops every claim from the lock to the commit, so each step in between has a limit.
 func (p *prune) dropUnderLock(ctx context.Context, tx pgx.Tx, m month) error {
-	_, err := tx.Exec(ctx, fmt.Sprintf(`
-		SET LOCAL lock_timeout = '%s';
-		SET LOCAL statement_timeout = '500ms';
-		SET LOCAL idle_in_transaction_session_timeout = '2s';
-		LOCK TABLE ONLY hookledger.bodies IN ACCESS EXCLUSIVE MODE`, lockLimit))
+	err := db.Script(ctx, tx, "SET LOCAL lock_timeout = '"+lockLimit+"'", "SET LOCAL statement_timeout = '500ms'",
+		"SET LOCAL idle_in_transaction_session_timeout = '2s'", "LOCK TABLE ONLY hookledger.bodies IN ACCESS EXCLUSIVE MODE")
 	if err != nil {
 		return err
 	}
@@ -95,9 +92,15 @@ func (p *prune) dropUnderLock(ctx context.Context, tx pgx.Tx, m month) error {
 
 // monthIsHeld counts any body as held when there is an archive: the batches move those, and the month goes once empty.
 func (p *prune) monthIsHeld(ctx context.Context, on db.Batcher, m month) (bool, error) {
+	span, err := db.Pinned(ctx, on, func(q *db.Queries) (db.EventsOfMonthRow, error) {
+		return q.EventsOfMonth(ctx, db.EventsOfMonthParams{Since: m.start(), Before: m.end()})
+	})
+	if err != nil {
+		return false, err
+	}
 	return db.Pinned(ctx, on, func(q *db.Queries) (bool, error) {
 		return q.MonthIsHeld(ctx, db.MonthIsHeldParams{
-			Since: m.start(), Before: m.end(), AnyBody: p.archive != nil,
+			Since: m.start(), Before: m.end(), Low: span.Low, High: span.High, AnyBody: p.archive != nil,
 			Payments: m.end().After(p.report.PaymentsBefore),
 		})
 	})

@@ -42,7 +42,10 @@ func (p *prune) expireHistory(ctx context.Context) error {
 			}
 			free, err := freeToExpire(ctx, tx, old.ids)
 			if err == nil {
-				removed.Events, err = db.New(tx).RemoveEvents(ctx, db.RemoveEventsParams{Ids: free, Before: next.Before})
+				_, err = db.New(tx).DeleteBodies(ctx, db.DeleteBodiesParams{Ids: free, Earliest: old.earliest, Latest: old.latest})
+			}
+			if err == nil {
+				removed.Events, err = db.New(tx).RemoveEvents(ctx, free)
 			}
 			return removed, err
 		})
@@ -79,7 +82,8 @@ func freeToExpire(ctx context.Context, on db.Batcher, ids []int64) ([]int64, err
 func (p *prune) removeOrphans(ctx context.Context, lastID int64) error {
 	var slice int64
 	err := p.inBatches(ctx, func() (bool, error) {
-		err := db.New(p.pool).RemoveOrphans(ctx, db.RemoveOrphansParams{Slice: slice, LastID: lastID})
+		q, part := db.New(p.pool), db.RemoveOrphansParams{Slice: slice, LastID: lastID}
+		err := errors.Join(q.RemoveOrphans(ctx, part), q.RemoveOrphanedTerms(ctx, db.RemoveOrphanedTermsParams(part)))
 		slice++
 		return slice < orphanSlices, err
 	})

@@ -130,7 +130,7 @@ func (p *prune) commit(ctx context.Context, remove func(pgx.Tx) (Pruned, error))
 		if err != nil {
 			return err
 		}
-		if err := q.PinPlans(ctx); err != nil {
+		if err := db.Pipeline(ctx, tx, db.PinnedPlans(ctx), func(q *db.Queries) error { return q.CommitInTwoPhases(ctx) }); err != nil {
 			return err
 		}
 		if removed, err = remove(tx); err != nil {

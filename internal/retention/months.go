@@ -66,14 +66,10 @@ func (s *Service) makeMonths(ctx context.Context, now time.Time) error {
 
 // makeMonth creates and then attaches, which unlike PARTITION OF takes no lock that a claim needs.
 func (s *Service) makeMonth(ctx context.Context, m month) error {
-	// With no arguments the statements travel together as one transaction, so no lock waits on this process.
-	_, err := s.pool.Exec(ctx, fmt.Sprintf(`
-		SET LOCAL lock_timeout = '%[1]s';
-		SET LOCAL statement_timeout = '2s';
-		CREATE TABLE %[2]s (LIKE hookledger.bodies INCLUDING ALL);
-		ALTER TABLE hookledger.bodies ATTACH PARTITION %[2]s FOR VALUES FROM ('%[3]s') TO ('%[4]s')`,
-		lockLimit, m.table(), m.start().Format(time.RFC3339), m.end().Format(time.RFC3339)))
-	return err
+	return db.Script(ctx, s.pool, "BEGIN", "SET LOCAL lock_timeout = '"+lockLimit+"'", "SET LOCAL statement_timeout = '2s'",
+		"CREATE TABLE "+m.table()+" (LIKE hookledger.bodies INCLUDING ALL)",
+		fmt.Sprintf("ALTER TABLE hookledger.bodies ATTACH PARTITION %s FOR VALUES FROM ('%s') TO ('%s')",
+			m.table(), m.start().Format(time.RFC3339), m.end().Format(time.RFC3339)), "COMMIT")
 }
 
 // timedOut is true of a statement that reached one of its transaction's time limits.

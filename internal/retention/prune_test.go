@@ -152,9 +152,10 @@ func TestEventQueuedDuringItsBatchKeepsItsBody(t *testing.T) {
 	f := newFixture(t, "")
 	queued, free := f.store(ago(100*day), plain("evt_1")), f.store(ago(100*day), plain("evt_2"))
 	// The row lock stops the batch between choosing its events and deleting them.
-	commit := f.hold(`
-		INSERT INTO hookledger.queue (event_id, version, phase, versioned, source, route, destination)
-		SELECT event_id, 0, 0, false, 'billing', 'work', 'app' FROM hookledger.bodies WHERE event_id = $1 FOR KEY SHARE`, queued)
+	commit := f.hold(fmt.Sprintf(`DO $$ BEGIN
+		PERFORM FROM hookledger.bodies WHERE event_id = %d FOR KEY SHARE;
+		INSERT INTO hookledger.queue (event_id, version, phase, versioned, source, route, destination) VALUES (%[1]d, 0, 0, false, 'billing', 'work', 'app');
+		END $$`, queued))
 	done := make(chan error)
 	go func() {
 		_, err := f.Prune(t.Context(), Request{})
@@ -162,7 +163,8 @@ func TestEventQueuedDuringItsBatchKeepsItsBody(t *testing.T) {
 	}()
 	pgtest.Eventually(t, "the batch waits for the row", func() (waiting bool) {
 		f.check(f.pool.QueryRow(t.Context(),
-			"SELECT count(*) > 0 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'").Scan(&waiting))
+			`SELECT count(*) > 0 FROM pg_stat_activity WHERE datname = current_database() AND query LIKE '%DeleteBodies%'
+			AND wait_event IN ('transactionid', 'ClientRead') AND state = 'active' AND pid <> pg_backend_pid()`).Scan(&waiting)) // The second is a wait for a worker.
 		return waiting
 	})
 	commit()

@@ -28,6 +28,8 @@ type Storage struct {
 	Bytes int64
 	// Parts divides Bytes, largest first.
 	Parts []Part
+	// Workers are empty unless the ledger is spread.
+	Workers []Worker
 	// Months are the partitions up to the current one, newest first. MadeUntil is the end of the furthest.
 	Months    []Month
 	MadeUntil time.Time
@@ -84,14 +86,12 @@ func (s *Service) Storage(ctx context.Context) (Storage, error) {
 		}
 	}
 	var (
-		tables []db.TableSizesRow
 		sizes  []db.PastSizesRow
 		prunes []db.HookledgerPrune
 		inAll  db.PrunedInAllRow
 	)
 	err := db.Pipeline(ctx, s.pool,
 		func(q *db.Queries) (err error) { st.Now, err = q.Now(ctx); return err },
-		func(q *db.Queries) (err error) { tables, err = q.TableSizes(ctx); return err },
 		func(q *db.Queries) (err error) { sizes, err = q.PastSizes(ctx, historyDays); return err },
 		func(q *db.Queries) (err error) { prunes, err = q.LatestPrunes(ctx, latestPrunes); return err },
 		func(q *db.Queries) (err error) { inAll, err = q.PrunedInAll(ctx); return err },
@@ -99,7 +99,11 @@ func (s *Service) Storage(ctx context.Context) (Storage, error) {
 	if err != nil {
 		return Storage{}, fmt.Errorf("measuring storage: %w", err)
 	}
-	st.InAll = Pruned(inAll)
+	tables, workers, err := s.measureTables(ctx)
+	if err != nil {
+		return Storage{}, fmt.Errorf("measuring storage: %w", err)
+	}
+	st.InAll, st.Workers = Pruned(inAll), workers
 	st.addTables(tables)
 	st.addHistory(sizes)
 	for _, row := range prunes {
@@ -163,13 +167,15 @@ func (st *Storage) addHistory(sizes []db.PastSizesRow) {
 			st.Growth = &Growth{BytesPerDay: int64(float64(st.Bytes-size.Bytes) / span.Hours() * 24), Since: size.MeasuredAt}
 		}
 	}
+	if len(st.Unmeasured()) > 0 { // A part of the ledger would read as a fall in its size.
+		st.Growth = nil
+	}
 	st.History = append(st.History, Size{At: st.Now, Bytes: st.Bytes})
 }
 
 func (s *Service) recordSize(ctx context.Context) error {
-	tables, err := db.New(s.pool).TableSizes(ctx)
-	if err == nil {
-		var st Storage
+	tables, workers, err := s.measureTables(ctx)
+	if st := (Storage{Workers: workers}); err == nil && len(st.Unmeasured()) == 0 {
 		st.addTables(tables)
 		err = db.New(s.pool).RecordSize(ctx, st.Bytes)
 	}

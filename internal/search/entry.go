@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/hookledger/hookledger/internal/db"
 	"github.com/hookledger/hookledger/internal/fault"
 	"github.com/hookledger/hookledger/internal/ledger"
 	"github.com/hookledger/hookledger/internal/money"
@@ -20,9 +19,6 @@ const (
 	smallBody      = 64 << 10
 	maxFieldValues = 50
 )
-
-// An eventRow is an event with its body, if that is small and in the database.
-type eventRow = db.EventsWithSmallBodiesRow
 
 // An entry is what the index keeps of one event.
 type entry struct {

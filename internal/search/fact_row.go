@@ -2,7 +2,6 @@ package search
 
 import (
 	"cmp"
-	"encoding/json"
 	"strconv"
 
 	"github.com/hookledger/hookledger/internal/db"
@@ -10,14 +9,13 @@ import (
 	"github.com/hookledger/hookledger/internal/money"
 )
 
-func (e entry) factRow() (db.AddPaymentFactsParams, error) {
+func (e entry) factRow() db.AddPaymentFactsParams {
 	f := e.fact
-	encoded, err := json.Marshal(f)
 	return db.AddPaymentFactsParams{
 		EventID: e.eventID, OwnerTerm: Term(cmp.Or(f.Customer, f.Email)), LinkTerm: Term(cmp.Or(f.Purchase, f.Payment)),
 		Twin: e.twin(), PaidAt: cmp.Or(f.At, f.AsOf), ObjectTerm: Term(f.ID), OrderTerm: Term(e.order()), InvoiceTerm: Term(f.Invoice),
-		IsPayment: f.AboutPayment(), Fact: string(encoded), CardTwin: e.cardTwin(),
-	}, err
+		IsPayment: f.AboutPayment(), Packed: f.Pack(), CardTwin: e.cardTwin(),
+	}
 }
 
 // order is the fact's order reference. Where a transaction names nothing but its order's id, that serves.

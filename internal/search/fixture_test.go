@@ -1,6 +1,7 @@
 package search_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -15,6 +16,7 @@ import (
 	"github.com/hookledger/hookledger/internal/intake"
 	"github.com/hookledger/hookledger/internal/ledger"
 	"github.com/hookledger/hookledger/internal/loop"
+	"github.com/hookledger/hookledger/internal/money"
 	"github.com/hookledger/hookledger/internal/payments"
 	"github.com/hookledger/hookledger/internal/search"
 	"github.com/hookledger/hookledger/internal/testkit/pgtest"
@@ -129,11 +131,14 @@ func column[T any](p process, query string) []T {
 
 // stored is every row of the index, as text.
 func (p process) stored() []string {
-	return column[string](p, `
-		SELECT 'term ' || (event_id, term)::text COLLATE "C" FROM hookledger.search_terms
-		UNION ALL SELECT concat_ws(' ', 'fact', (event_id, owner_term, link_term, twin, paid_at, object_term, order_term, invoice_term, is_payment), fact)
-			FROM hookledger.payment_facts
-		UNION ALL SELECT 'dispute ' || (source, tenant, id, event_id, as_of, stage, due_by, lapses, open, payment_term, purchase_term)::text
-			FROM hookledger.disputes
-		ORDER BY 1`)
+	rows := slices.Concat(
+		column[string](p, `SELECT format('term (%s,%s)', event_id, term) FROM hookledger.search_terms`),
+		column[string](p, `SELECT 'dispute ' || (source, tenant, id, event_id, as_of, stage, due_by, lapses, open, payment_term, purchase_term)::text FROM hookledger.disputes`))
+	facts := column[[]byte](p, "SELECT packed FROM hookledger.payment_facts ORDER BY event_id")
+	for i, columns := range column[string](p, `SELECT (event_id, owner_term, link_term, twin, paid_at, object_term, order_term, invoice_term, is_payment)::text
+		FROM hookledger.payment_facts ORDER BY event_id`) {
+		rows = append(rows, fmt.Sprintf("fact %s %s", columns, must(json.Marshal(must(money.ReadStored(facts[i]))))))
+	}
+	slices.Sort(rows)
+	return rows
 }

@@ -34,7 +34,7 @@ func (s *Service) Index(ctx context.Context) (indexed int, err error) {
 		if err != nil || len(queued) == 0 {
 			return err
 		}
-		if err := p.readQueued(ctx, db.New(tx), queued); err != nil {
+		if err := p.readQueued(ctx, tx, queued); err != nil {
 			return err
 		}
 		if len(p.deferred) > 0 {
@@ -101,7 +101,7 @@ func (p *pass) take(ctx context.Context, tx pgx.Tx) (queued []db.TakeUnindexedRo
 }
 
 // readQueued takes each event from memory if this process has just received it, and else from the database.
-func (p *pass) readQueued(ctx context.Context, q *db.Queries, queued []db.TakeUnindexedRow) error {
+func (p *pass) readQueued(ctx context.Context, tx pgx.Tx, queued []db.TakeUnindexedRow) error {
 	var (
 		recent []eventRow
 		ids    []int64
@@ -112,8 +112,11 @@ func (p *pass) readQueued(ctx context.Context, q *db.Queries, queued []db.TakeUn
 				ids = append(ids, id)
 			} else {
 				recent = append(recent, eventRow{
-					ID: id, Source: e.SourceID, Tenant: e.Tenant, EventID: e.EventID, Type: e.Type, EntityTerm: &e.EntityTerm,
-					BodySHA256: e.SHA256, ReceivedAt: row.QueuedAt, BodyBytes: int32(len(e.Body)), Headers: e.Headers, Body: e.Body,
+					EventsToReadRow: db.EventsToReadRow{
+						ID: id, Source: e.SourceID, Tenant: e.Tenant, EventID: e.EventID, Type: e.Type, EntityTerm: &e.EntityTerm,
+						BodySHA256: e.SHA256, ReceivedAt: row.QueuedAt,
+					},
+					BodyBytes: int32(len(e.Body)), Headers: e.Headers, Body: e.Body,
 				})
 			}
 		}
@@ -121,18 +124,10 @@ func (p *pass) readQueued(ctx context.Context, q *db.Queries, queued []db.TakeUn
 	if err := p.add(ctx, recent); err != nil {
 		return err
 	}
-	read := db.EventsWithSmallBodiesParams{MaxBytes: smallBody}
-	for id, r := range p.rules {
-		if r.needsBody() {
-			read.BodySources = append(read.BodySources, id)
-		}
-		if len(r.Search) > 0 {
-			read.HeaderSources = append(read.HeaderSources, id)
-		}
-	}
+	needsBody := func(sourceID string) bool { return p.rules[sourceID] != nil && p.rules[sourceID].needsBody() }
 	slices.Sort(ids)
-	for read.Ids = range slices.Chunk(ids, bodiesPerRead) {
-		rows, err := q.EventsWithSmallBodies(ctx, read)
+	for some := range slices.Chunk(ids, bodiesPerRead) {
+		rows, err := readRows(ctx, tx, some, needsBody)
 		if err == nil {
 			err = p.add(ctx, rows)
 		}

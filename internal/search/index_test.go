@@ -43,7 +43,7 @@ func (p process) facts() []int64 {
 func TestAnEventThatTheDatabaseRefusesDoesNotBlockTheQueue(t *testing.T) {
 	t.Parallel()
 	p := newProcess(t, shop)
-	p.exec("ALTER TABLE hookledger.payment_facts ADD CHECK (fact::json->>'id' <> 'ch_b')")
+	p.exec("ALTER TABLE hookledger.payment_facts ADD CHECK (position('ch_b' IN packed) = 0)")
 	ids := p.receive(charge("a", ""), charge("b", ""), charge("c", ""))
 	if got := p.facts(); !slices.Equal(got, []int64{ids[0], ids[2]}) {
 		t.Errorf("of %v, these have facts: %v", ids, got)

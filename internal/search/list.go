@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/db"
 	"github.com/hookledger/hookledger/internal/ledger"
 )
 
@@ -64,11 +63,11 @@ func (s *Service) List(ctx context.Context, filter ledger.Filter, query string) 
 
 // searchBodies looks at events in order, at least one, until it has found as many as wanted or the deadline has passed.
 func (s *Service) searchBodies(ctx context.Context, events []ledger.Event, path []string, value string, wanted int, deadline time.Time) (found Listed, looked int, err error) {
-	params := db.EventsWithSmallBodiesParams{MaxBytes: smallBody, EverySource: true}
-	for _, event := range events {
-		params.Ids = append(params.Ids, event.ID)
+	ids := make([]int64, len(events))
+	for i, event := range events {
+		ids[i] = event.ID
 	}
-	rows, err := db.Pinned(ctx, s.pool, func(q *db.Queries) ([]eventRow, error) { return q.EventsWithSmallBodies(ctx, params) })
+	rows, err := readRows(ctx, s.pool, ids, everySource)
 	if err != nil {
 		return Listed{}, 0, fmt.Errorf("searching payloads: %w", err)
 	}

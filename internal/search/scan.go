@@ -139,9 +139,7 @@ func (s *Service) readWindow(ctx context.Context, w db.SourceEventsInWindowParam
 	if err != nil {
 		return nil, err
 	}
-	rows, err := db.Pinned(ctx, s.pool, func(q *db.Queries) ([]eventRow, error) {
-		return q.EventsWithSmallBodies(ctx, db.EventsWithSmallBodiesParams{Ids: ids, MaxBytes: smallBody, EverySource: withBodies})
-	})
+	rows, err := readRows(ctx, s.pool, ids, func(string) bool { return withBodies })
 	slices.SortFunc(rows, func(a, b eventRow) int { return cmp.Or(b.ReceivedAt.Compare(a.ReceivedAt), cmp.Compare(b.ID, a.ID)) })
 	return rows, err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -61,7 +62,7 @@ func (s *Service) write(ctx context.Context, q *db.Queries, entries []entry, why
 	if err != nil {
 		return err
 	}
-	w := writes{terms: make([]db.AddSearchTermsParams, 0, 6*len(entries))}
+	w := writes{compact: s.intake.Compact(), terms: make([]db.AddSearchTermsParams, 0, 6*len(entries))}
 	for i := range entries {
 		if err := w.add(&entries[i], stored[entries[i].eventID], why); err != nil {
 			return err
@@ -103,6 +104,7 @@ func storedFacts(ctx context.Context, q *db.Queries, entries []entry, why occasi
 
 // writes are the rows that some entries add and remove.
 type writes struct {
+	compact    bool
 	terms      []db.AddSearchTermsParams
 	facts      []db.AddPaymentFactsParams
 	staleTerms db.RemoveSearchTermsParams
@@ -111,7 +113,7 @@ type writes struct {
 }
 
 // add takes the event's stored fact, which is zero if it has none.
-func (w *writes) add(e *entry, stored db.AddPaymentFactsParams, why occasion) (err error) {
+func (w *writes) add(e *entry, stored db.AddPaymentFactsParams, why occasion) error {
 	for _, t := range e.terms {
 		w.terms = append(w.terms, db.AddSearchTermsParams{Term: t, EventID: e.eventID})
 	}
@@ -119,23 +121,27 @@ func (w *writes) add(e *entry, stored db.AddPaymentFactsParams, why occasion) (e
 	if !e.bodyRead || why == inRun && hadFact && e.fact == nil {
 		return nil
 	}
+	change := FactChange{EventID: e.eventID, SourceID: e.sourceID, Tenant: e.tenant, New: e.fact}
+	if hadFact {
+		old, err := money.ReadStored(append([]byte(stored.Fact), stored.Packed...)) // One of the two is empty.
+		if err != nil {
+			return fmt.Errorf("reading the fact of event %d: %w", e.eventID, err)
+		}
+		change.Old, stored.Fact, stored.Packed = &old, "", old.Pack() // The form alone is no reason to write it again.
+	}
 	var row db.AddPaymentFactsParams
 	if e.fact != nil {
-		if row, err = e.factRow(); err != nil {
-			return err
-		}
+		row = e.factRow()
 	}
 	stale := e.staleTerms
-	if row != stored {
-		change := FactChange{EventID: e.eventID, SourceID: e.sourceID, Tenant: e.tenant, New: e.fact}
+	if !reflect.DeepEqual(row, stored) {
 		if hadFact {
-			if err := json.Unmarshal([]byte(stored.Fact), &change.Old); err != nil {
-				return fmt.Errorf("reading the fact of event %d: %w", e.eventID, err)
-			}
 			stale, w.staleFacts = appendFactTerms(stale, change.Old), append(w.staleFacts, e.eventID)
 		}
 		if w.changes = append(w.changes, change); e.fact != nil {
-			w.facts = append(w.facts, row)
+			if err := w.addFact(row, e.fact); err != nil {
+				return err
+			}
 		}
 	}
 	for _, t := range stale {
@@ -143,6 +149,18 @@ func (w *writes) add(e *entry, stored db.AddPaymentFactsParams, why occasion) (e
 			w.staleTerms.Terms, w.staleTerms.EventIds = append(w.staleTerms.Terms, t), append(w.staleTerms.EventIds, e.eventID)
 		}
 	}
+	return nil
+}
+
+func (w *writes) addFact(row db.AddPaymentFactsParams, fact *money.Fact) error {
+	if !w.compact {
+		text, err := json.Marshal(fact)
+		if err != nil {
+			return err
+		}
+		row.Fact, row.Packed = string(text), nil
+	}
+	w.facts = append(w.facts, row)
 	return nil
 }
 

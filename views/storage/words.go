@@ -32,7 +32,11 @@ func figures(ctx context.Context, st retention.Storage) []ui.Figure {
 			last.Value, last.Note = ui.FormatAgo(ctx, *latest.FinishedAt), "Pruned "+latest.String()
 		}
 	}
-	return []ui.Figure{{Label: "In the database", Value: ui.Bytes(st.Bytes), Note: "Tables and indexes"}, growth, pruned, last}
+	size := ui.Figure{Label: "In the database", Value: ui.Bytes(st.Bytes), Note: "Tables and indexes"}
+	if len(st.Unmeasured()) > 0 {
+		size.Note, size.Tone, growth.Note = "At least: a worker does not answer", ui.Warn, "Not known without every worker"
+	}
+	return []ui.Figure{size, growth, pruned, last}
 }
 
 // lastEnded is the newest prune that is no longer running.

@@ -68,9 +68,8 @@ func TestEveryRecipesSampleIsStoredOnceAndPassesItsOwnCheckAtTheApplication(t *t
 	if got := apptest.Query[string](p, "SELECT count(*) || ' of ' || count(DISTINCT source) FROM hookledger.events WHERE unreadable = ''"); got != fmt.Sprintf("%d of %[1]d", len(sources)) {
 		t.Errorf("stored %s sources, want one event of each of %d", got, len(sources))
 	}
-	if leaks := apptest.Query[string](p, `SELECT coalesce(string_agg(e.source, ' '), '') FROM hookledger.bodies b JOIN hookledger.events e ON e.id = b.event_id
-		WHERE position('1abc1abc' IN b.headers) > 0 OR position('dXNlcjo' IN b.headers) > 0`); leaks != "" {
-		t.Errorf("the stored headers of %s hold the secret", leaks)
+	if stored := pgtest.StoredText(t, p.Pool); stored == "" || strings.Contains(stored, "1abc1abc") || strings.Contains(stored, "dXNlcjo") {
+		t.Errorf("the stored headers hold a secret: %s", stored)
 	}
 }
 
@@ -147,7 +146,7 @@ func TestAQueryIsKeptWithoutItsCredentials(t *testing.T) {
 	wantRefusal(t, p.Post("in?token_id=1", http.Header{"Hookledger-Query": {"t=s3cret"}}, nil), http.StatusUnauthorized, "no t parameter")
 	id := p.Expect(p.Post("in?token_id=1&%74=s3cret&shop=a+b&api_key=k&Access_Token=k", nil, []byte("{}")), intake.Accepted)
 	p.Expect(p.Post("in?t=s3cret&token_id=1", nil, []byte("{}")), intake.Duplicate)
-	if stored := apptest.Query[string](p, "SELECT convert_from(headers, 'UTF8') FROM hookledger.bodies WHERE event_id = $1", id); !strings.Contains(stored, "Hookledger-Query: token_id=1&shop=a+b\n") {
+	if stored := storedHeaders(t, p, id); !strings.Contains(stored, "Hookledger-Query: token_id=1&shop=a+b\n") {
 		t.Errorf("stored headers:\n%s", stored)
 	}
 }

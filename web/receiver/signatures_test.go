@@ -48,7 +48,7 @@ func TestCredentialsAndSignaturesAreNeverStored(t *testing.T) {
 	t.Parallel()
 	p, _ := apptest.Serve(t, apptest.Settings{})
 	id := p.Expect(p.Send("in", apptest.Charge("evt_1"), http.Header{"Authorization": {"Bearer x"}, "Cookie": {"a=b"}, "X-Trace": {"7"}}), intake.Accepted)
-	stored := apptest.Query[string](p, "SELECT convert_from(headers, 'UTF8') FROM hookledger.bodies WHERE event_id = $1", id)
+	stored := storedHeaders(t, p, id)
 	if !strings.Contains(stored, "X-Trace: 7") || strings.Contains(stored, "Bearer") || strings.Contains(stored, "a=b") || strings.Contains(stored, "v1=") {
 		t.Errorf("stored headers:\n%s", stored)
 	}
@@ -113,4 +113,13 @@ func TestATrailingSlashIsAcceptedAndAMisspeltSourceIsShownToStaff(t *testing.T) 
 	if totals := p.Traffic.Totals(); len(totals) != 2 || totals[traffic.UnknownSource].Refused != 61 {
 		t.Errorf("unknown sources are not counted under one name: %+v", totals)
 	}
+}
+
+func storedHeaders(t *testing.T, p *apptest.Program, id int64) string {
+	t.Helper()
+	body, err := p.Ledger.Body(t.Context(), id, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(ledger.EncodeHeaders(body.Header))
 }

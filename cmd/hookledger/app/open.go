@@ -73,6 +73,10 @@ func Open(ctx context.Context, databaseURL string, settings *config.Settings, ke
 		Payments: s.Payments, Retention: s.Retention,
 	})
 	s.Alerts = alert.New(alert.Options{Pool: s.Pool, WatchPool: s.workerPool, Settings: s.Settings, Conditions: conditions, Loops: s.Loops, Log: log})
+	if err := s.Intake.LookForOlderReleases(ctx); err != nil {
+		s.Close()
+		return nil, err
+	}
 	return s, nil
 }
 

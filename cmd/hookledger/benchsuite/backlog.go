@@ -49,29 +49,37 @@ func (s *suite) drain(ctx context.Context, load bench.Load, viewers int) (rate f
 			if _, err := subject.Measure(ctx, load); err != nil {
 				return err
 			}
-			watching, stop := context.WithCancel(ctx)
-			defer stop()
-			poll, err := signIn(watching, subject, "dashboard")
+			closeAll, err := openDashboards(ctx, subject, viewers)
 			if err != nil {
 				return err
 			}
-			var tabs errgroup.Group
-			for i := range viewers {
-				tabs.Go(func() error {
-					for pause := dashboardEvery * time.Duration(i) / dashboards; loop.Sleep(watching, pause) == nil; pause = dashboardEvery {
-						if err := poll("/"); err != nil && watching.Err() == nil {
-							return err
-						}
-					}
-					return nil
-				})
-			}
 			took, err := subject.DrainHeld(ctx, load.Events)
-			stop()
 			rate = float64(load.Events) / took.Seconds()
 			s.log.Info("drained", "shuffled", load.Shuffled, "dashboards", viewers, "rate", int(rate))
-			return errors.Join(err, tabs.Wait())
+			return errors.Join(err, closeAll())
 		})
 	})
 	return rate, err
+}
+
+// openDashboards has that many dashboards poll, until closeAll.
+func openDashboards(ctx context.Context, subject *bench.Subject, viewers int) (closeAll func() error, err error) {
+	watching, stop := context.WithCancel(ctx)
+	poll, err := signIn(watching, subject, "dashboard")
+	if err != nil {
+		stop()
+		return nil, err
+	}
+	var tabs errgroup.Group
+	for i := range viewers {
+		tabs.Go(func() error {
+			for pause := dashboardEvery * time.Duration(i) / dashboards; loop.Sleep(watching, pause) == nil; pause = dashboardEvery {
+				if err := poll("/"); err != nil && watching.Err() == nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return func() error { stop(); return tabs.Wait() }, nil
 }

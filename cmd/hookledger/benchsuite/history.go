@@ -32,21 +32,20 @@ var copyRows = []string{
 	        substr(sha256(key || int8send(@n)), 1, 24), source, tenant, event_id || @n::bigint, type, entity || @n::bigint, origin,
 	        routing, api_version, unreadable, body_sha256, fingerprint, trail
 	 FROM hookledger.events WHERE id <= @last`,
-	`INSERT INTO hookledger.bodies SELECT event_id + @shift, TIME(event_id), sha256, headers, body FROM hookledger.bodies WHERE event_id <= @last`,
+	`INSERT INTO hookledger.bodies SELECT event_id + @shift, TIME(event_id), sha256, headers, body, unpacked_size, packed
+	 FROM hookledger.bodies WHERE event_id <= @last`,
 	`INSERT INTO hookledger.settled
-	 SELECT event_id + @shift, id + @shift, TIME(event_id), TIME(event_id), replay_id, generation, route, outcome, skipped, body_sha256
+	 SELECT event_id + @shift, id + @shift, TIME(event_id), TIME(event_id), replay_id, generation, route, outcome, skipped, body_sha256,
+	        filtered, http_status, token, TIME(event_id), step, worker
 	 FROM hookledger.settled WHERE event_id <= @last`,
-	`INSERT INTO hookledger.attempts
-	 SELECT event_id + @shift, delivery_id + @shift, token, TIME(event_id), TIME(event_id), replay_id, number, http_status, stale, probe,
-	        step, result, worker, error, reply
-	 FROM hookledger.attempts WHERE event_id <= @last`,
 	`INSERT INTO hookledger.entity_marks
-	 SELECT substr(sha256(key || int8send(@n)), 1, 16), source, ARRAY[version, phase, 0, id + @shift], ARRAY[version, phase, 0, id + @shift]
+	 SELECT substr(sha256(key || int8send(@n)), 1, 16), source, ARRAY[version, phase, 0, id + @shift], '{}'
 	 FROM hookledger.events WHERE id <= @last`,
 	`INSERT INTO hookledger.search_terms SELECT hashint8extended(term, @n), event_id + @shift FROM public.real_terms ORDER BY 1`,
 	`INSERT INTO hookledger.payment_facts
 	 SELECT event_id + @shift, hashint8extended(owner_term, @n), hashint8extended(link_term, @n), hashint8extended(twin, @n),
-	        extract(epoch FROM TIME(event_id)) * 1e6, hashint8extended(object_term, @n), hashint8extended(order_term, @n), invoice_term, is_payment, fact
+	        extract(epoch FROM TIME(event_id)) * 1e6, hashint8extended(object_term, @n), hashint8extended(order_term, @n), invoice_term, is_payment, fact,
+	        hashint8extended(card_twin, @n), packed
 	 FROM hookledger.payment_facts WHERE event_id <= @last`,
 	// One event in 200 has a case, and one case in 20 is open.
 	`INSERT INTO hookledger.cases (opened_at, kind, source, tenant, customer, payments, event_id, summary, figures, rank, urgent_at, closed_at, resolution)

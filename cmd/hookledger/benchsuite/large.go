@@ -15,18 +15,26 @@ const pruneRate = 1000
 
 // held measures delivery and the console beside a backlog that waits for a paused destination.
 func (s *suite) held(ctx context.Context) error {
-	count := s.Events / 10
+	count := s.Events * 15 / 100
 	return s.inNewDatabase(ctx, func(database bench.Database) error {
 		err := s.on(ctx, database, s.hookledger, func(subject *bench.Subject) error {
 			if _, err := s.measure(ctx, subject, bench.Load{Source: bench.Held, Connections: bench.Connections, Events: count}); err != nil {
 				return err
 			}
-			times, err := s.timePages(ctx, subject, bench.Held)
-			if err == nil {
+			for _, viewers := range []int{0, dashboards} {
+				closeAll, err := openDashboards(ctx, subject, viewers)
+				if err != nil {
+					return err
+				}
+				times, err := s.timePages(ctx, subject, bench.Held)
+				if err = errors.Join(err, closeAll()); err != nil {
+					return err
+				}
 				slowest := times.slowest()
-				s.report.note(fmt.Sprintf("Slowest page with %d held (`%s`)", count, slowest.path), fmt.Sprintf("%.0f ms", slowest.ms))
+				s.report.add(fmt.Sprintf("Slowest page with %d held and %d dashboards open (`%s`)", count, viewers, slowest.path),
+					fmt.Sprintf("%.0f ms", slowest.ms), "", "", fmt.Sprintf("under %d ms", pageTarget), slowest.ms < pageTarget)
 			}
-			return err
+			return nil
 		})
 		if err != nil {
 			return err

@@ -33,10 +33,10 @@ func main() {
 }
 
 type suite struct {
-	Only     []string      `enum:"speed,held,backlog,pages,large" default:"speed,held,backlog,large" help:"Which parts to run: ${enum}. large includes pages."`
+	Only     []string      `enum:"speed,size,shaping,sql,held,backlog,pages,large" default:"speed,size,shaping,sql,held,backlog,large" help:"Which parts to run: ${enum}. large includes pages."`
 	Rounds   int           `default:"5" help:"Rounds of each comparison."`
 	Duration time.Duration `default:"5s" help:"How long each load runs."`
-	Events   int           `default:"2000000" help:"Size of the large ledger. A tenth of it is held, a 25th drained, a quarter replayed and half pruned."`
+	Events   int           `default:"2000000" help:"Size of the large ledger. Of that, 15% is held, a 25th drained, a quarter replayed and half pruned."`
 	Dir      string        `help:"Where the throwaway database goes. Default: the temporary folder."`
 
 	rig          *bench.Rig
@@ -62,8 +62,7 @@ func (s *suite) Run(ctx context.Context, out io.Writer) (err error) {
 	if s.self, err = os.Executable(); err != nil {
 		return err
 	}
-	// The buffers have room for the large ledger's indexes, as those of a server that was sized for it would.
-	if s.rig, err = bench.NewRig(ctx, s.Dir, s.log, "shared_buffers = 2GB", "shared_preload_libraries = 'pg_stat_statements'"); err != nil {
+	if s.rig, err = bench.NewRig(ctx, s.Dir, s.log, "shared_preload_libraries = 'pg_stat_statements'"); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.rig.Close()) }()
@@ -72,7 +71,10 @@ func (s *suite) Run(ctx context.Context, out io.Writer) (err error) {
 	for _, part := range []struct {
 		name string
 		run  func(context.Context) error
-	}{{"speed", s.speed}, {"held", s.held}, {"backlog", s.backlog}, {"pages", s.pages}, {"large", s.large}} {
+	}{
+		{"speed", s.speed}, {"size", s.size}, {"shaping", s.shaping}, {"sql", s.sqlSteps},
+		{"held", s.held}, {"backlog", s.backlog}, {"pages", s.pages}, {"large", s.large},
+	} {
 		if slices.Contains(s.Only, part.name) {
 			if err := part.run(ctx); err != nil {
 				return fmt.Errorf("%s: %w", part.name, err)
@@ -86,7 +88,13 @@ func (s *suite) Run(ctx context.Context, out io.Writer) (err error) {
 type starter func(context.Context, bench.Database) (*bench.Subject, error)
 
 func (s *suite) hookledger(ctx context.Context, database bench.Database) (*bench.Subject, error) {
-	return database.StartHookledger(ctx, s.binary)
+	return s.hookledgerWith(bench.Variant{})(ctx, database)
+}
+
+func (s *suite) hookledgerWith(live bench.Variant) starter {
+	return func(ctx context.Context, database bench.Database) (*bench.Subject, error) {
+		return database.StartHookledger(ctx, s.binary, live)
+	}
 }
 
 // on starts a receiver for as long as use takes.

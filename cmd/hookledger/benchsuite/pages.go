@@ -14,12 +14,13 @@ import (
 
 	"github.com/hookledger/hookledger/internal/audit"
 	"github.com/hookledger/hookledger/internal/bench"
+	"github.com/hookledger/hookledger/internal/money"
 	"github.com/hookledger/hookledger/internal/staff"
 	"github.com/hookledger/hookledger/web/console"
 )
 
 const (
-	pageTries  = 21
+	pageTries  = 11
 	pageTarget = 200 // Milliseconds.
 )
 
@@ -48,15 +49,21 @@ func (t pageTimes) slowest() pageTime {
 
 // timePages returns each page's median time, as a signed-in admin gets it.
 func (s *suite) timePages(ctx context.Context, subject *bench.Subject, source string) (pageTimes, error) {
-	var eventID, entity, customer string
+	var (
+		eventID, entity string
+		stored          []byte
+	)
 	err := subject.Pool.QueryRow(ctx, `
-		SELECT e.event_id, e.entity, convert_from(b.body, 'UTF8')::json #>> '{data,object,customer}'
-		FROM hookledger.events e JOIN hookledger.bodies b ON b.event_id = e.id WHERE e.id = 1`).Scan(&eventID, &entity, &customer)
+		SELECT e.event_id, e.entity, f.packed FROM hookledger.events e JOIN hookledger.payment_facts f ON f.event_id = e.id WHERE e.id = 1`,
+	).Scan(&eventID, &entity, &stored)
 	if err != nil {
 		return nil, err
 	}
-	fill := strings.NewReplacer("SOURCE", source, "EVENT", eventID, "ENTITY", entity, "CUSTOMER", customer,
-		"EMAIL", strings.Replace(customer, "cus_", "customer", 1)+"@example.com")
+	fact, err := money.ReadStored(stored)
+	if err != nil {
+		return nil, err
+	}
+	fill := strings.NewReplacer("SOURCE", source, "EVENT", eventID, "ENTITY", entity, "CUSTOMER", fact.Customer, "EMAIL", fact.Email)
 	get, err := signIn(ctx, subject, "")
 	if err != nil {
 		return nil, err

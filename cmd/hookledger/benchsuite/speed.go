@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/hookledger/hookledger/internal/bench"
@@ -38,7 +37,7 @@ func (s *suite) speed(ctx context.Context) error {
 		target{"below B's, and under 100 ms", func(ratio, ours float64) bool { return ratio < 1 && ours < 100 }})
 	s.report.compare("Median answer on one connection", "A", "%.2f ms", lone, atMost(2))
 	s.report.compare("Copies of 100 events per second", "new events", "%.0f", copies, atLeast(1))
-	return s.costs(ctx)
+	return nil
 }
 
 // alternating runs the steps forwards in even rounds and backwards in odd ones, so that drift favours nobody.
@@ -48,43 +47,6 @@ func alternating(round int, steps ...func() error) error {
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// usage is what a database has done so far.
-const usage = `SELECT (SELECT coalesce(sum(calls), 0) FROM pg_stat_statements s JOIN pg_database d ON d.oid = s.dbid WHERE d.datname = current_database())::float8,
-	pg_database_size(current_database())::float8, (pg_current_wal_lsn() - '0/0')::float8`
-
-// costs counts what one event takes of the database.
-func (s *suite) costs(ctx context.Context) error {
-	s.report.table("Per event", "Statements", "Bytes stored", "Bytes of WAL")
-	for _, c := range []struct {
-		name, source string
-		start        starter
-	}{{"Hookledger, delivering", bench.Live, s.hookledger}, {"A", bench.Held, s.bareClaim}, {"B", bench.Live, s.withRiver}} {
-		err := s.inNewDatabase(ctx, func(database bench.Database) error {
-			return s.on(ctx, database, c.start, func(subject *bench.Subject) error {
-				var before, after [3]float64
-				if _, err := subject.Pool.Exec(ctx, "CREATE EXTENSION pg_stat_statements"); err != nil {
-					return err
-				}
-				if err := subject.Pool.QueryRow(ctx, usage).Scan(&before[0], &before[1], &before[2]); err != nil {
-					return err
-				}
-				run, err := subject.Measure(ctx, s.load(c.source))
-				if err != nil {
-					return err
-				}
-				err = subject.Pool.QueryRow(ctx, usage).Scan(&after[0], &after[1], &after[2])
-				each := func(format string, i int) string { return fmt.Sprintf(format, (after[i]-before[i])/float64(run.Count)) }
-				s.report.after = append(s.report.after, row(c.name, each("%.2f", 0), each("%.0f", 1), each("%.0f", 2)))
-				return err
-			})
-		})
-		if err != nil {
 			return err
 		}
 	}

@@ -119,17 +119,17 @@ func (d *drill) check() {
 			"SELECT DISTINCT entity FROM hookledger.events EXCEPT SELECT entity FROM public.states WHERE version = %d", firstVersion+versions-1),
 		"events that did not settle as delivered exactly once": `SELECT e.event_id FROM hookledger.events e
 			LEFT JOIN hookledger.settled s ON s.event_id = e.id AND s.outcome = 'delivered' GROUP BY 1 HAVING count(s.id) <> 1`,
-		"steps that did not end on their one success": `SELECT event_id || ' ' || step FROM hookledger.attempts GROUP BY event_id, step
+		"steps that did not end on their one success": `SELECT event_id || ' ' || step FROM hookledger.all_attempts GROUP BY event_id, step
 			HAVING count(*) FILTER (WHERE result = 'ok') <> 1 OR max(token) <> max(token) FILTER (WHERE result = 'ok')`,
 		"results recorded by a worker that had lost its lease": fmt.Sprintf(
-			"SELECT event_id || ' ' || step FROM hookledger.attempts WHERE http_status = %d", lateAnswer),
+			"SELECT event_id || ' ' || step FROM hookledger.all_attempts WHERE http_status = %d", lateAnswer),
 	} {
 		none(d.t, what, query[[]string](d.site, "SELECT ARRAY("+sql+")"))
 	}
 
 	results := query[map[string]int](d.site,
-		"SELECT jsonb_object_agg(result, n) FROM (SELECT result, count(*) AS n FROM hookledger.attempts GROUP BY 1) counted")
-	stale := query[int](d.site, "SELECT count(*) FROM hookledger.attempts WHERE stale")
+		"SELECT jsonb_object_agg(result, n) FROM (SELECT result, count(*) AS n FROM hookledger.all_attempts GROUP BY 1) counted")
+	stale := query[int](d.site, "SELECT count(*) FROM hookledger.all_attempts WHERE stale")
 	copies := query[int](d.site, "SELECT count(*) FROM hookledger.receipts")
 	d.t.Logf("seed %d: %d events, %d copies, attempts %v, %d of them stale", *drillSeed, len(d.load.acks), copies, results, stale)
 	if results["lost"] == 0 || results["error"] == 0 || stale == 0 || copies == 0 {

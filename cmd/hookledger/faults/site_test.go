@@ -115,7 +115,7 @@ func (s *site) awaitSettled() {
 func (s *site) expectAttempts(id int64, want string) {
 	s.t.Helper()
 	got := query[string](s, `SELECT coalesce(string_agg(step || ' ' || result, ', ' ORDER BY delivery_id, token), '')
-		FROM hookledger.attempts WHERE event_id = $1`, id)
+		FROM hookledger.all_attempts WHERE event_id = $1`, id)
 	if got != want {
 		s.t.Errorf("the attempts are %q, want %q", got, want)
 	}

@@ -14,8 +14,6 @@ WITH arrival AS (
     FROM (SELECT unnest($1::bigint[]) AS event_id, unnest($2::timestamptz[]) AS at, generate_subscripts($1, 1) AS n) given
 ), events AS (
     UPDATE hookledger.events e SET received_at = a.at FROM arrival a WHERE a.event_id = e.id AND a.nth = 1
-), bodies AS (
-    UPDATE hookledger.bodies b SET received_at = a.at FROM arrival a WHERE a.event_id = b.event_id AND a.nth = 1
 )
 UPDATE hookledger.receipts r SET received_at = a.at
 FROM (SELECT c.id, c.event_id, 1 + row_number() OVER (PARTITION BY c.event_id ORDER BY c.id) AS nth FROM hookledger.receipts c) later
@@ -39,11 +37,14 @@ WITH timed AS (
     SELECT a.event_id, a.delivery_id, a.token, e.received_at,
            (18 + (a.event_id * 37 + a.token * 11) % 90) * interval '1 millisecond' AS took,
            coalesce(($1::bigint[])[a.number - 1], 4) * interval '1 millisecond' AS waited
-    FROM hookledger.attempts a JOIN hookledger.events e ON e.id = a.event_id
+    FROM hookledger.all_attempts a JOIN hookledger.events e ON e.id = a.event_id
 ), placed AS (
     SELECT event_id, delivery_id, token, took,
            received_at + sum(waited + took) OVER (PARTITION BY delivery_id ORDER BY token) AS finished_at
     FROM timed
+), at_once AS (
+    UPDATE hookledger.settled s SET started_at = p.finished_at - p.took, settled_at = p.finished_at
+    FROM placed p WHERE (p.event_id, p.delivery_id, p.token) = (s.event_id, s.id, s.token)
 )
 UPDATE hookledger.attempts a SET started_at = p.finished_at - p.took, finished_at = p.finished_at
 FROM placed p WHERE (p.event_id, p.delivery_id, p.token) = (a.event_id, a.delivery_id, a.token)
@@ -52,6 +53,21 @@ FROM placed p WHERE (p.event_id, p.delivery_id, p.token) = (a.event_id, a.delive
 // Each attempt starts after the one before and, if it is a retry, after its wait.
 func (q *Queries) BackdateAttempts(ctx context.Context, waitsMs []int64) error {
 	_, err := q.db.Exec(ctx, backdateAttempts, waitsMs)
+	return err
+}
+
+const backdateBodies = `-- name: BackdateBodies :exec
+UPDATE hookledger.bodies SET received_at = ($1::timestamptz[])[array_position($2::bigint[], event_id)]
+WHERE event_id = ANY($2::bigint[])
+`
+
+type BackdateBodiesParams struct {
+	Times    []time.Time
+	EventIds []int64
+}
+
+func (q *Queries) BackdateBodies(ctx context.Context, arg BackdateBodiesParams) error {
+	_, err := q.db.Exec(ctx, backdateBodies, arg.Times, arg.EventIds)
 	return err
 }
 
@@ -66,7 +82,7 @@ WITH dead AS (
 )
 UPDATE hookledger.settled s
 SET queued_at = e.received_at,
-    settled_at = coalesce((SELECT max(a.finished_at) FROM hookledger.attempts a WHERE a.event_id = s.event_id AND a.delivery_id = s.id), e.received_at)
+    settled_at = coalesce((SELECT max(a.finished_at) FROM hookledger.all_attempts a WHERE a.event_id = s.event_id AND a.delivery_id = s.id), e.received_at)
 FROM hookledger.events e WHERE e.id = s.event_id
 `
 
@@ -121,8 +137,8 @@ func (q *Queries) ForgetCounts(ctx context.Context) error {
 }
 
 const recordProcess = `-- name: RecordProcess :exec
-INSERT INTO hookledger.processes (name, up_since, seen_at, stopped, version, settings_hash)
-VALUES ($1, $2, $3, $4, 'demo', $5)
+INSERT INTO hookledger.processes (name, up_since, seen_at, stopped, version, settings_hash, reads_compact)
+VALUES ($1, $2, $3, $4, 'demo', $5, true)
 `
 
 type RecordProcessParams struct {

@@ -39,10 +39,10 @@ var migrateTemplate = sync.OnceValue(func() error {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	s := started.Load()
-	if err := s.exec(ctx, "CREATE DATABASE "+migratedTemplate+" OWNER "+owner); err != nil {
+	if err := s.makeLedger(ctx, migratedTemplate, true); err != nil || !OnCitus() {
 		return err
 	}
-	return db.Migrate(ctx, s.cluster.URL(owner, migratedTemplate))
+	return s.closeTemplate(ctx, migratedTemplate)
 })
 
 // Main runs a package's tests and then removes their server. Call it from TestMain.
@@ -102,14 +102,19 @@ func mustServer(tb testing.TB) *server {
 func createDatabase(tb testing.TB, s *server, template string) string {
 	tb.Helper()
 	name := fmt.Sprintf("test_%d", databases.Add(1))
-	if err := s.exec(tb.Context(), fmt.Sprintf("CREATE DATABASE %s OWNER %s TEMPLATE %s", name, owner, template)); err != nil {
-		tb.Fatalf("create a test database: %v", err)
+	for _, node := range s.nodes() {
+		if err := node.exec(tb.Context(), fmt.Sprintf("CREATE DATABASE %s OWNER %s TEMPLATE %s", name, owner, template)); err != nil {
+			tb.Fatalf("create a test database: %v", err)
+		}
 	}
 	tb.Cleanup(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), patience)
 		defer cancel()
-		if err := s.exec(ctx, "DROP DATABASE "+name+" WITH (FORCE)"); err != nil {
-			tb.Errorf("drop the test database: %v", err)
+		for _, node := range s.nodes() {
+			// A worker may be left with a prepared transaction, and then keeps its part until the server goes.
+			if err := node.exec(ctx, "DROP DATABASE "+name+" WITH (FORCE)"); err != nil && node == s {
+				tb.Errorf("drop the test database: %v", err)
+			}
 		}
 	})
 	return s.cluster.URL(owner, name)

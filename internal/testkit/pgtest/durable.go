@@ -2,12 +2,12 @@ package pgtest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net"
 	"testing"
 
-	"github.com/hookledger/hookledger/internal/db"
 	"github.com/hookledger/hookledger/internal/localpg"
 )
 
@@ -21,18 +21,18 @@ type Cluster struct {
 // Durable starts a Cluster with one migrated database. settings are further lines of postgresql.conf.
 func Durable(tb testing.TB, settings ...string) *Cluster {
 	tb.Helper()
+	return startCluster(tb, true, settings)
+}
+
+func startCluster(tb testing.TB, spreadIt bool, settings []string) *Cluster {
+	tb.Helper()
 	c := &Cluster{tb: tb, port: FreePort(tb)}
 	c.must("start", func(ctx context.Context) (err error) {
 		c.server, err = startServer(ctx, localpg.Options{Port: c.port, Settings: append([]string{"shared_buffers = 64MB"}, settings...)})
 		return err
 	})
 	tb.Cleanup(func() { c.must("remove", func(context.Context) error { return c.server.remove() }) })
-	c.must("migrate", func(ctx context.Context) error {
-		if err := c.server.exec(ctx, "CREATE DATABASE "+owner+" OWNER "+owner); err != nil {
-			return err
-		}
-		return db.Migrate(ctx, c.URL())
-	})
+	c.must("migrate", func(ctx context.Context) error { return c.server.makeLedger(ctx, owner, spreadIt) })
 	return c
 }
 
@@ -69,13 +69,20 @@ func (c *Cluster) must(verb string, do func(context.Context) error) {
 // gives to clients and to listeners on port 0, so none of those takes it while the server is down.
 func FreePort(tb testing.TB) int {
 	tb.Helper()
+	port, err := freePort(tb.Context())
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return port
+}
+
+func freePort(ctx context.Context) (int, error) {
 	for range 100 {
 		port := 10000 + rand.IntN(20000) //nolint:gosec // A port is no secret.
-		listener, err := new(net.ListenConfig).Listen(tb.Context(), "tcp", fmt.Sprintf("127.0.0.1:%d", port))
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", fmt.Sprintf("127.0.0.1:%d", port))
 		if err == nil && listener.Close() == nil {
-			return port
+			return port, nil
 		}
 	}
-	tb.Fatal("found no free loopback port")
-	return 0
+	return 0, errors.New("found no free loopback port")
 }

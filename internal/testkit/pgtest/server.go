@@ -36,17 +36,39 @@ for try in 1 2 3 4 5 6 7 8 9 10; do rm -rf "$1" && break; sleep 1; done`
 type server struct {
 	cluster  *localpg.Cluster
 	password string
+	port     int
+	workers  []*server
 	janitor  *exec.Cmd
 	lifeline io.Closer
 }
 
-func startServer(ctx context.Context, options localpg.Options) (*server, error) {
+// startServer starts one server or, on Citus, a coordinator and its workers.
+func startServer(ctx context.Context, options localpg.Options) (s *server, err error) {
+	if !OnCitus() {
+		return startNode(ctx, options, rand.Text())
+	}
+	if options.Port == 0 {
+		if options.Port, err = freePort(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if s, err = startNode(ctx, nodeOptions(options, options.Port), rand.Text()); err != nil {
+		return nil, err
+	}
+	if err := s.startWorkers(ctx, options.Settings); err != nil {
+		return nil, errors.Join(err, s.remove())
+	}
+	return s, nil
+}
+
+func startNode(ctx context.Context, options localpg.Options, password string) (*server, error) {
 	s, err := newServer(ctx, options)
 	if err != nil {
 		return nil, err
 	}
+	s.password = password
 	if err = s.cluster.Start(ctx); err == nil {
-		err = s.exec(ctx, fmt.Sprintf("CREATE ROLE %s LOGIN PASSWORD '%s'", owner, s.password))
+		err = s.exec(ctx, fmt.Sprintf("CREATE ROLE %s LOGIN PASSWORD '%s'; ALTER ROLE %s PASSWORD '%[2]s'", owner, password, localpg.Superuser))
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.remove())
@@ -60,8 +82,8 @@ func newServer(ctx context.Context, options localpg.Options) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	options.Disposable = true
-	s := &server{password: rand.Text()}
+	options.Disposable, options.Programs = true, os.Getenv(citusVariable)
+	s := &server{port: options.Port}
 	if s.cluster, err = localpg.NewCluster(dir, options, slog.New(slog.DiscardHandler)); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
@@ -80,18 +102,30 @@ func (s *server) dataDir() string { return filepath.Dir(s.cluster.PIDFile()) }
 
 // exec runs one statement as the superuser.
 func (s *server) exec(ctx context.Context, statement string) error {
-	conn, err := pgx.Connect(ctx, s.cluster.URL(localpg.Superuser, "postgres"))
+	return s.execIn(ctx, "postgres", statement)
+}
+
+func (s *server) execIn(ctx context.Context, database string, statements ...string) error {
+	conn, err := pgx.Connect(ctx, s.cluster.URL(localpg.Superuser, database))
 	if err != nil {
 		return err
 	}
 	defer conn.Close(ctx)
-	_, err = conn.Exec(ctx, statement)
-	return err
+	for _, statement := range statements {
+		if _, err := conn.Exec(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *server) remove() error {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	defer s.cluster.Release()
-	return errors.Join(s.cluster.Crash(ctx), s.lifeline.Close(), s.janitor.Wait())
+	err := errors.Join(s.cluster.Crash(ctx), s.lifeline.Close(), s.janitor.Wait())
+	for _, worker := range s.workers {
+		err = errors.Join(err, worker.remove())
+	}
+	return err
 }

@@ -31,8 +31,8 @@ func (c *Cluster) Standby() *Cluster {
 	})
 	c.Start()
 	standby.Start()
-	standby.set("primary_conninfo", c.URL())
-	c.set("synchronous_standby_names", "*")
+	standby.Set("primary_conninfo", c.URL())
+	c.Set("synchronous_standby_names", "*")
 	superuser := Connect(c.tb, c.SuperuserURL())
 	defer superuser.Close()
 	Eventually(c.tb, "the standby is synchronous", func() (is bool) {
@@ -45,7 +45,8 @@ func (c *Cluster) Standby() *Cluster {
 // Promote makes a standby the primary, and waits until it takes writes.
 func (c *Cluster) Promote() { c.tb.Helper(); c.run("SELECT pg_promote()") }
 
-func (c *Cluster) set(name, value string) {
+// Set changes one of the server's settings while it runs.
+func (c *Cluster) Set(name, value string) {
 	c.tb.Helper()
 	c.run(fmt.Sprintf("ALTER SYSTEM SET %s = '%s'", name, value))
 	c.run("SELECT pg_reload_conf()")

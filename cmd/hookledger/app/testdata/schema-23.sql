@@ -9,6 +9,73 @@ SET xmloption = content;
 SET client_min_messages = warning;
 SET row_security = off;
 CREATE SCHEMA hookledger;
+CREATE FUNCTION hookledger.ask_workers(query text) RETURNS TABLE(worker text, answered boolean, answer text)
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    IF hookledger.is_spread() THEN
+        RETURN QUERY SELECT w.nodename || ':' || w.nodeport, w.success, w.result FROM pg_catalog.run_command_on_workers(query) w ORDER BY 1;
+    END IF;
+END
+$$;
+CREATE FUNCTION hookledger.await_workers() RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+DECLARE
+    deadline timestamptz := clock_timestamp() + interval '2 seconds';
+    awaited  text[];
+    prepared text[];
+    asked    record;
+BEGIN
+    LOOP
+        prepared := '{}';
+        FOR asked IN SELECT * FROM hookledger.ask_workers(
+            'SELECT ARRAY(SELECT gid FROM pg_prepared_xacts WHERE database = current_database() AND gid LIKE ''citus\_%'')')
+        LOOP
+            IF NOT asked.answered THEN
+                RAISE EXCEPTION 'the worker % does not answer: %', asked.worker, asked.answer USING ERRCODE = 'connection_failure';
+            END IF;
+            prepared := prepared || asked.answer::text[];
+        END LOOP;
+        awaited := ARRAY(SELECT unnest(prepared) INTERSECT SELECT unnest(coalesce(awaited, prepared)));
+        EXIT WHEN awaited = '{}';
+        IF clock_timestamp() > deadline THEN
+            RAISE EXCEPTION 'a worker has not finished a commit yet' USING ERRCODE = 'cannot_connect_now';
+        END IF;
+        PERFORM pg_sleep(0.005);
+    END LOOP;
+END
+$$;
+CREATE FUNCTION hookledger.bodies_of(ids bigint[], hashes bytea[], max_bytes integer) RETURNS TABLE(event_id bigint, sha256 bytea, size integer, headers bytea, body bytea, packed bytea)
+    LANGUAGE plpgsql
+    AS $$
+DECLARE
+    wanted   bytea[];
+    earliest timestamptz;
+    latest   timestamptz;
+BEGIN
+    IF hookledger.on_citus() THEN
+        PERFORM hookledger.gone_copies(ids, hashes); -- For its wait.
+    END IF;
+    SELECT array_agg(int8send(w.id) || coalesce(w.hash, e.body_sha256)), min(e.received_at), max(e.received_at) INTO wanted, earliest, latest
+    FROM (SELECT unnest(ids) AS id, unnest(hashes) AS hash) w,
+        LATERAL (SELECT ev.body_sha256, ev.received_at FROM hookledger.events ev WHERE ev.id = w.id OFFSET 0) e;
+    RETURN QUERY
+    SELECT b.event_id, b.sha256, coalesce(octet_length(b.body), b.unpacked_size), CASE WHEN octet_length(b.body) <= max_bytes THEN b.headers END,
+           CASE WHEN octet_length(b.body) <= max_bytes THEN b.body END, CASE WHEN b.body IS NULL THEN b.packed END
+    FROM hookledger.bodies b
+    WHERE b.event_id = ANY (ids) AND b.received_at BETWEEN earliest AND latest AND array_position(wanted, int8send(b.event_id) || b.sha256) > 0;
+END
+$$;
+CREATE FUNCTION hookledger.commit_in_two_phases() RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    IF hookledger.is_spread() THEN
+        INSERT INTO hookledger.search_terms (term, event_id) SELECT n, n FROM unnest('{}'::bigint[]) n;
+    END IF;
+END
+$$;
 CREATE FUNCTION hookledger.event_delivery(event bigint) RETURNS text
     LANGUAGE plpgsql STABLE
     SET enable_seqscan TO 'off'
@@ -64,6 +131,46 @@ BEGIN
         ORDER BY array_position(ARRAY['dead', 'failed', 'processing', 'pending'], status::text) LIMIT 1), 'settled');
 END
 $$;
+CREATE FUNCTION hookledger.events_naming(term bigint, most integer) RETURNS SETOF bigint
+    LANGUAGE plpgsql STABLE ROWS 10
+    AS $$
+BEGIN
+    RETURN QUERY SELECT u.event_id FROM hookledger.events_under(ARRAY[term], NULL, 'apart', most) u
+    UNION ALL (SELECT e.id FROM hookledger.events e WHERE e.entity_term = term ORDER BY e.id DESC LIMIT most);
+END
+$$;
+CREATE FUNCTION hookledger.events_under(terms bigint[], pivots bigint[], side text, per_term integer) RETURNS TABLE(pivot bigint, event_id bigint)
+    LANGUAGE plpgsql STABLE ROWS 10
+    AS $$
+DECLARE
+    wanted bigint;
+    beside bigint;
+    below  bigint;
+BEGIN
+    IF hookledger.on_citus() THEN
+        FOR wanted, beside IN SELECT w.term, coalesce(w.id, 0) FROM unnest(terms, pivots) w (term, id) WHERE w.term <> 0 LOOP
+            below := CASE side WHEN 'before' THEN beside ELSE 9223372036854775807 END;
+            IF side = 'after' THEN
+                RETURN QUERY SELECT beside, t.event_id FROM hookledger.search_terms t
+                WHERE t.term = wanted AND t.event_id > beside ORDER BY t.event_id LIMIT per_term;
+            ELSE
+                RETURN QUERY SELECT beside, t.event_id FROM hookledger.search_terms t
+                WHERE t.term = wanted AND t.event_id < below AND t.event_id <> beside ORDER BY t.event_id DESC LIMIT per_term;
+            END IF;
+        END LOOP;
+    ELSIF side = 'after' THEN
+        RETURN QUERY SELECT w.id, hit.event_id FROM (SELECT unnest(terms) AS term, unnest(pivots) AS id) w, LATERAL (
+            SELECT t.event_id FROM hookledger.search_terms t WHERE t.term = w.term AND t.event_id > w.id ORDER BY t.event_id LIMIT per_term) hit
+        WHERE w.term <> 0;
+    ELSE
+        RETURN QUERY SELECT coalesce(w.id, 0), hit.event_id FROM (SELECT unnest(terms) AS term, unnest(pivots) AS id) w, LATERAL (
+            SELECT t.event_id FROM hookledger.search_terms t
+            WHERE t.term = w.term AND t.event_id < CASE side WHEN 'before' THEN w.id ELSE 9223372036854775807 END AND t.event_id <> coalesce(w.id, 0)
+            ORDER BY t.event_id DESC LIMIT per_term) hit
+        WHERE w.term <> 0;
+    END IF;
+END
+$$;
 SET default_tablespace = '';
 SET default_table_access_method = heap;
 CREATE TABLE hookledger.events (
@@ -97,6 +204,50 @@ CREATE FUNCTION hookledger.first_received(name text) RETURNS timestamp with time
 CREATE FUNCTION hookledger.first_sent(name text) RETURNS timestamp with time zone
     LANGUAGE sql STABLE
     RETURN (SELECT events.received_at FROM hookledger.events WHERE (((events.source >= first_sent.name) AND (events.source <= first_sent.name)) AND (events.origin <> 'backfill'::text)) ORDER BY events.source, events.received_at LIMIT 1);
+CREATE FUNCTION hookledger.gone_copies(ids bigint[], hashes bytea[]) RETURNS SETOF bigint
+    LANGUAGE plpgsql
+    AS $$
+DECLARE
+    unseen bigint[] := ARRAY(SELECT hookledger.unseen_copies(ids, hashes));
+BEGIN
+    IF unseen <> '{}' AND hookledger.is_spread() THEN
+        PERFORM hookledger.await_workers();
+        unseen := ARRAY(SELECT hookledger.unseen_copies(ids, hashes));
+    END IF;
+    RETURN QUERY SELECT unnest(unseen);
+END
+$$;
+CREATE FUNCTION hookledger.has_body_between(event bigint, since timestamp with time zone, before timestamp with time zone) RETURNS boolean
+    LANGUAGE plpgsql STABLE COST 1000
+    AS $$
+BEGIN
+    PERFORM FROM hookledger.bodies b WHERE b.event_id = event AND b.received_at >= since AND b.received_at < before LIMIT 1;
+    RETURN found;
+END
+$$;
+CREATE FUNCTION hookledger.is_spread() RETURNS boolean
+    LANGUAGE plpgsql STABLE
+    AS $$
+BEGIN
+    IF NOT hookledger.on_citus() THEN
+        RETURN false;
+    ELSIF to_regclass('pg_catalog.pg_dist_partition') IS NULL THEN
+        RETURN false;
+    END IF;
+    RETURN EXISTS (SELECT 1 FROM pg_catalog.pg_dist_partition p WHERE p.logicalrelid = 'hookledger.search_terms'::regclass AND p.partmethod = 'h');
+END
+$$;
+CREATE FUNCTION hookledger.keep_bodies(ids bigint[], positions integer[], hashes bytea[], header_lines bytea[], contents bytea, starts integer[], sizes integer[], unpacked_sizes integer[]) RETURNS boolean
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    INSERT INTO hookledger.bodies (event_id, received_at, sha256, headers, body, unpacked_size, packed)
+    SELECT id, now(), hashes[n], header_lines[n], CASE WHEN unpacked_sizes[n] < 0 THEN substr(contents, starts[n], sizes[n]) END,
+           nullif(unpacked_sizes[n], -1), CASE WHEN unpacked_sizes[n] >= 0 THEN substr(contents, starts[n], sizes[n]) END
+    FROM (SELECT unnest(ids) AS id, unnest(positions) AS n) won;
+    RETURN true;
+END
+$$;
 CREATE FUNCTION hookledger.latest_received(name text) RETURNS timestamp with time zone
     LANGUAGE sql STABLE
     RETURN (SELECT events.received_at FROM hookledger.events WHERE ((events.source >= latest_received.name) AND (events.source <= latest_received.name)) ORDER BY events.source DESC, events.received_at DESC LIMIT 1);
@@ -106,9 +257,66 @@ CREATE FUNCTION hookledger.latest_sent(name text) RETURNS timestamp with time zo
 CREATE FUNCTION hookledger.newer_mark(a bigint[], b bigint[]) RETURNS bigint[]
     LANGUAGE sql IMMUTABLE
     RETURN CASE WHEN ((a IS NULL) OR (b IS NULL) OR (NOT ((a)[5] IS DISTINCT FROM (b)[5]))) THEN GREATEST(a, b) WHEN ((a)[4] > (b)[4]) THEN a ELSE b END;
+CREATE FUNCTION hookledger.on_citus() RETURNS boolean
+    LANGUAGE sql STABLE
+    RETURN (current_setting('citus.version'::text, true) IS NOT NULL);
+CREATE FUNCTION hookledger.remove_orphaned_terms(lowest bigint, highest bigint, last_id bigint) RETURNS void
+    LANGUAGE plpgsql
+    SET plan_cache_mode TO 'force_custom_plan'
+    AS $$
+DECLARE
+    ids bigint[];
+BEGIN
+    SELECT array_agg(t.event_id) INTO ids FROM hookledger.search_terms t WHERE t.term BETWEEN lowest AND highest AND t.event_id <= last_id;
+    ids := ARRAY(SELECT DISTINCT u.id FROM unnest(ids) u (id) WHERE NOT EXISTS (SELECT 1 FROM hookledger.events e WHERE e.id = u.id));
+    DELETE FROM hookledger.search_terms t WHERE t.term BETWEEN lowest AND highest AND t.event_id + 0 = ANY (ids);
+END
+$$;
+CREATE FUNCTION hookledger.remove_terms(terms bigint[], ids bigint[]) RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+DECLARE
+    stale bigint;
+    event bigint;
+BEGIN
+    FOR stale, event IN SELECT unnest(terms), unnest(ids) LOOP
+        DELETE FROM hookledger.search_terms t WHERE t.term = stale AND t.event_id = event;
+    END LOOP;
+END
+$$;
+CREATE FUNCTION hookledger.succeeded_mark(sent bigint[], succeeded bigint[]) RETURNS bigint[]
+    LANGUAGE sql IMMUTABLE
+    RETURN CASE WHEN (cardinality(succeeded) = 0) THEN sent ELSE succeeded END;
 CREATE FUNCTION hookledger.unfinished_reason(reason text, route text, routes text[]) RETURNS text
     LANGUAGE sql IMMUTABLE
     RETURN CASE WHEN ((route = ANY (routes)) OR (reason = ANY (ARRAY['worker_gone'::text, 'in_flight'::text]))) THEN reason ELSE 'no_route'::text END;
+CREATE FUNCTION hookledger.unseen_copies(ids bigint[], hashes bytea[]) RETURNS SETOF bigint
+    LANGUAGE plpgsql
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    some_ids    bigint[];
+    some_hashes bytea[];
+    earliest    timestamptz;
+    latest      timestamptz;
+    stored      bytea[];
+BEGIN
+    FOR some_ids, some_hashes, earliest, latest IN
+        SELECT array_agg(w.id), array_agg(coalesce(w.hash, e.body_sha256)), min(e.received_at), max(e.received_at)
+        FROM unnest(ids, hashes) WITH ORDINALITY w (id, hash, n),
+            LATERAL (SELECT ev.body_sha256, ev.received_at FROM hookledger.events ev WHERE ev.id = w.id OFFSET 0) e
+        GROUP BY w.n / 5000
+    LOOP
+        SELECT array_agg(int8send(b.event_id) || b.sha256) INTO stored FROM hookledger.bodies b
+        WHERE b.event_id = ANY (some_ids) AND b.received_at BETWEEN earliest AND latest;
+        RETURN QUERY
+        SELECT w.id FROM unnest(some_ids, some_hashes) w (id, hash)
+        WHERE int8send(w.id) || w.hash NOT IN (SELECT unnest(stored))
+          AND NOT EXISTS (SELECT 1 FROM hookledger.archived_bodies a WHERE a.event_id = w.id AND a.sha256 = w.hash OFFSET 0);
+    END LOOP;
+END
+$$;
 CREATE FUNCTION hookledger.without_erased(words text) RETURNS text
     LANGUAGE plpgsql STABLE STRICT
     AS $$
@@ -192,18 +400,6 @@ ALTER TABLE hookledger.alerts ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     NO MAXVALUE
     CACHE 1
 );
-CREATE TABLE hookledger.archive_blanks (
-    object text NOT NULL,
-    byte_offset bigint NOT NULL,
-    byte_length bigint NOT NULL
-);
-CREATE TABLE hookledger.archived_bodies (
-    event_id bigint NOT NULL,
-    byte_offset bigint NOT NULL,
-    byte_length bigint NOT NULL,
-    sha256 bytea NOT NULL,
-    object text NOT NULL
-);
 CREATE TABLE hookledger.attempts (
     event_id bigint NOT NULL,
     delivery_id bigint NOT NULL,
@@ -222,6 +418,74 @@ CREATE TABLE hookledger.attempts (
     reply text,
     repeated boolean DEFAULT false NOT NULL,
     CONSTRAINT attempts_result_check CHECK ((result = ANY ('{ok,error,unknown,lost}'::text[])))
+);
+CREATE TABLE hookledger.settled (
+    event_id bigint NOT NULL,
+    id bigint NOT NULL,
+    queued_at timestamp with time zone NOT NULL,
+    settled_at timestamp with time zone DEFAULT now() NOT NULL,
+    replay_id bigint,
+    generation integer NOT NULL,
+    route text NOT NULL COLLATE pg_catalog."C",
+    outcome text NOT NULL,
+    skipped text[],
+    body_sha256 bytea,
+    filtered boolean DEFAULT false NOT NULL,
+    http_status smallint,
+    token integer,
+    started_at timestamp with time zone,
+    step text,
+    worker text,
+    CONSTRAINT settled_outcome_check CHECK ((outcome = ANY ('{delivered,stale,dismissed}'::text[])))
+);
+CREATE VIEW hookledger.all_attempts AS
+ SELECT attempts.event_id,
+    attempts.delivery_id,
+    attempts.token,
+    attempts.started_at,
+    attempts.finished_at,
+    attempts.replay_id,
+    attempts.number,
+    attempts.http_status,
+    attempts.stale,
+    attempts.probe,
+    attempts.step,
+    attempts.result,
+    attempts.worker,
+    attempts.error,
+    attempts.reply,
+    attempts.repeated
+   FROM hookledger.attempts
+UNION ALL
+ SELECT settled.event_id,
+    settled.id AS delivery_id,
+    (settled.token)::bigint AS token,
+    settled.started_at,
+    settled.settled_at AS finished_at,
+    settled.replay_id,
+    1 AS number,
+    (settled.http_status)::integer AS http_status,
+    false AS stale,
+    false AS probe,
+    settled.step,
+    'ok'::text AS result,
+    settled.worker,
+    ''::text AS error,
+    NULL::text AS reply,
+    false AS repeated
+   FROM hookledger.settled
+  WHERE (settled.token IS NOT NULL);
+CREATE TABLE hookledger.archive_blanks (
+    object text NOT NULL,
+    byte_offset bigint NOT NULL,
+    byte_length bigint NOT NULL
+);
+CREATE TABLE hookledger.archived_bodies (
+    event_id bigint NOT NULL,
+    byte_offset bigint NOT NULL,
+    byte_length bigint NOT NULL,
+    sha256 bytea NOT NULL,
+    object text NOT NULL
 );
 CREATE TABLE hookledger.audit_log (
     id bigint NOT NULL,
@@ -246,7 +510,9 @@ CREATE TABLE hookledger.bodies (
     received_at timestamp with time zone NOT NULL,
     sha256 bytea NOT NULL,
     headers bytea NOT NULL,
-    body bytea NOT NULL
+    body bytea,
+    unpacked_size integer,
+    packed bytea
 )
 PARTITION BY RANGE (received_at);
 ALTER TABLE ONLY hookledger.bodies ALTER COLUMN sha256 SET STORAGE PLAIN;
@@ -254,186 +520,232 @@ ALTER TABLE ONLY hookledger.bodies ALTER COLUMN headers SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies ALTER COLUMN headers SET COMPRESSION lz4;
 ALTER TABLE ONLY hookledger.bodies ALTER COLUMN body SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies ALTER COLUMN body SET COMPRESSION lz4;
+ALTER TABLE ONLY hookledger.bodies ALTER COLUMN packed SET STORAGE MAIN;
 CREATE TABLE hookledger.bodies_2026_11 (
     event_id bigint NOT NULL,
     received_at timestamp with time zone NOT NULL,
     sha256 bytea NOT NULL,
     headers bytea NOT NULL,
-    body bytea NOT NULL
+    body bytea,
+    unpacked_size integer,
+    packed bytea
 );
 ALTER TABLE ONLY hookledger.bodies_2026_11 ALTER COLUMN sha256 SET STORAGE PLAIN;
 ALTER TABLE ONLY hookledger.bodies_2026_11 ALTER COLUMN headers SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2026_11 ALTER COLUMN headers SET COMPRESSION lz4;
 ALTER TABLE ONLY hookledger.bodies_2026_11 ALTER COLUMN body SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2026_11 ALTER COLUMN body SET COMPRESSION lz4;
+ALTER TABLE ONLY hookledger.bodies_2026_11 ALTER COLUMN packed SET STORAGE MAIN;
 CREATE TABLE hookledger.bodies_2026_12 (
     event_id bigint NOT NULL,
     received_at timestamp with time zone NOT NULL,
     sha256 bytea NOT NULL,
     headers bytea NOT NULL,
-    body bytea NOT NULL
+    body bytea,
+    unpacked_size integer,
+    packed bytea
 );
 ALTER TABLE ONLY hookledger.bodies_2026_12 ALTER COLUMN sha256 SET STORAGE PLAIN;
 ALTER TABLE ONLY hookledger.bodies_2026_12 ALTER COLUMN headers SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2026_12 ALTER COLUMN headers SET COMPRESSION lz4;
 ALTER TABLE ONLY hookledger.bodies_2026_12 ALTER COLUMN body SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2026_12 ALTER COLUMN body SET COMPRESSION lz4;
+ALTER TABLE ONLY hookledger.bodies_2026_12 ALTER COLUMN packed SET STORAGE MAIN;
 CREATE TABLE hookledger.bodies_2027_01 (
     event_id bigint NOT NULL,
     received_at timestamp with time zone NOT NULL,
     sha256 bytea NOT NULL,
     headers bytea NOT NULL,
-    body bytea NOT NULL
+    body bytea,
+    unpacked_size integer,
+    packed bytea
 );
 ALTER TABLE ONLY hookledger.bodies_2027_01 ALTER COLUMN sha256 SET STORAGE PLAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_01 ALTER COLUMN headers SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_01 ALTER COLUMN headers SET COMPRESSION lz4;
 ALTER TABLE ONLY hookledger.bodies_2027_01 ALTER COLUMN body SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_01 ALTER COLUMN body SET COMPRESSION lz4;
+ALTER TABLE ONLY hookledger.bodies_2027_01 ALTER COLUMN packed SET STORAGE MAIN;
 CREATE TABLE hookledger.bodies_2027_02 (
     event_id bigint NOT NULL,
     received_at timestamp with time zone NOT NULL,
     sha256 bytea NOT NULL,
     headers bytea NOT NULL,
-    body bytea NOT NULL
+    body bytea,
+    unpacked_size integer,
+    packed bytea
 );
 ALTER TABLE ONLY hookledger.bodies_2027_02 ALTER COLUMN sha256 SET STORAGE PLAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_02 ALTER COLUMN headers SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_02 ALTER COLUMN headers SET COMPRESSION lz4;
 ALTER TABLE ONLY hookledger.bodies_2027_02 ALTER COLUMN body SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_02 ALTER COLUMN body SET COMPRESSION lz4;
+ALTER TABLE ONLY hookledger.bodies_2027_02 ALTER COLUMN packed SET STORAGE MAIN;
 CREATE TABLE hookledger.bodies_2027_03 (
     event_id bigint NOT NULL,
     received_at timestamp with time zone NOT NULL,
     sha256 bytea NOT NULL,
     headers bytea NOT NULL,
-    body bytea NOT NULL
+    body bytea,
+    unpacked_size integer,
+    packed bytea
 );
 ALTER TABLE ONLY hookledger.bodies_2027_03 ALTER COLUMN sha256 SET STORAGE PLAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_03 ALTER COLUMN headers SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_03 ALTER COLUMN headers SET COMPRESSION lz4;
 ALTER TABLE ONLY hookledger.bodies_2027_03 ALTER COLUMN body SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_03 ALTER COLUMN body SET COMPRESSION lz4;
+ALTER TABLE ONLY hookledger.bodies_2027_03 ALTER COLUMN packed SET STORAGE MAIN;
 CREATE TABLE hookledger.bodies_2027_04 (
     event_id bigint NOT NULL,
     received_at timestamp with time zone NOT NULL,
     sha256 bytea NOT NULL,
     headers bytea NOT NULL,
-    body bytea NOT NULL
+    body bytea,
+    unpacked_size integer,
+    packed bytea
 );
 ALTER TABLE ONLY hookledger.bodies_2027_04 ALTER COLUMN sha256 SET STORAGE PLAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_04 ALTER COLUMN headers SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_04 ALTER COLUMN headers SET COMPRESSION lz4;
 ALTER TABLE ONLY hookledger.bodies_2027_04 ALTER COLUMN body SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_04 ALTER COLUMN body SET COMPRESSION lz4;
+ALTER TABLE ONLY hookledger.bodies_2027_04 ALTER COLUMN packed SET STORAGE MAIN;
 CREATE TABLE hookledger.bodies_2027_05 (
     event_id bigint NOT NULL,
     received_at timestamp with time zone NOT NULL,
     sha256 bytea NOT NULL,
     headers bytea NOT NULL,
-    body bytea NOT NULL
+    body bytea,
+    unpacked_size integer,
+    packed bytea
 );
 ALTER TABLE ONLY hookledger.bodies_2027_05 ALTER COLUMN sha256 SET STORAGE PLAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_05 ALTER COLUMN headers SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_05 ALTER COLUMN headers SET COMPRESSION lz4;
 ALTER TABLE ONLY hookledger.bodies_2027_05 ALTER COLUMN body SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_05 ALTER COLUMN body SET COMPRESSION lz4;
+ALTER TABLE ONLY hookledger.bodies_2027_05 ALTER COLUMN packed SET STORAGE MAIN;
 CREATE TABLE hookledger.bodies_2027_06 (
     event_id bigint NOT NULL,
     received_at timestamp with time zone NOT NULL,
     sha256 bytea NOT NULL,
     headers bytea NOT NULL,
-    body bytea NOT NULL
+    body bytea,
+    unpacked_size integer,
+    packed bytea
 );
 ALTER TABLE ONLY hookledger.bodies_2027_06 ALTER COLUMN sha256 SET STORAGE PLAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_06 ALTER COLUMN headers SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_06 ALTER COLUMN headers SET COMPRESSION lz4;
 ALTER TABLE ONLY hookledger.bodies_2027_06 ALTER COLUMN body SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_06 ALTER COLUMN body SET COMPRESSION lz4;
+ALTER TABLE ONLY hookledger.bodies_2027_06 ALTER COLUMN packed SET STORAGE MAIN;
 CREATE TABLE hookledger.bodies_2027_07 (
     event_id bigint NOT NULL,
     received_at timestamp with time zone NOT NULL,
     sha256 bytea NOT NULL,
     headers bytea NOT NULL,
-    body bytea NOT NULL
+    body bytea,
+    unpacked_size integer,
+    packed bytea
 );
 ALTER TABLE ONLY hookledger.bodies_2027_07 ALTER COLUMN sha256 SET STORAGE PLAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_07 ALTER COLUMN headers SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_07 ALTER COLUMN headers SET COMPRESSION lz4;
 ALTER TABLE ONLY hookledger.bodies_2027_07 ALTER COLUMN body SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_07 ALTER COLUMN body SET COMPRESSION lz4;
+ALTER TABLE ONLY hookledger.bodies_2027_07 ALTER COLUMN packed SET STORAGE MAIN;
 CREATE TABLE hookledger.bodies_2027_08 (
     event_id bigint NOT NULL,
     received_at timestamp with time zone NOT NULL,
     sha256 bytea NOT NULL,
     headers bytea NOT NULL,
-    body bytea NOT NULL
+    body bytea,
+    unpacked_size integer,
+    packed bytea
 );
 ALTER TABLE ONLY hookledger.bodies_2027_08 ALTER COLUMN sha256 SET STORAGE PLAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_08 ALTER COLUMN headers SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_08 ALTER COLUMN headers SET COMPRESSION lz4;
 ALTER TABLE ONLY hookledger.bodies_2027_08 ALTER COLUMN body SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_08 ALTER COLUMN body SET COMPRESSION lz4;
+ALTER TABLE ONLY hookledger.bodies_2027_08 ALTER COLUMN packed SET STORAGE MAIN;
 CREATE TABLE hookledger.bodies_2027_09 (
     event_id bigint NOT NULL,
     received_at timestamp with time zone NOT NULL,
     sha256 bytea NOT NULL,
     headers bytea NOT NULL,
-    body bytea NOT NULL
+    body bytea,
+    unpacked_size integer,
+    packed bytea
 );
 ALTER TABLE ONLY hookledger.bodies_2027_09 ALTER COLUMN sha256 SET STORAGE PLAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_09 ALTER COLUMN headers SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_09 ALTER COLUMN headers SET COMPRESSION lz4;
 ALTER TABLE ONLY hookledger.bodies_2027_09 ALTER COLUMN body SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_09 ALTER COLUMN body SET COMPRESSION lz4;
+ALTER TABLE ONLY hookledger.bodies_2027_09 ALTER COLUMN packed SET STORAGE MAIN;
 CREATE TABLE hookledger.bodies_2027_10 (
     event_id bigint NOT NULL,
     received_at timestamp with time zone NOT NULL,
     sha256 bytea NOT NULL,
     headers bytea NOT NULL,
-    body bytea NOT NULL
+    body bytea,
+    unpacked_size integer,
+    packed bytea
 );
 ALTER TABLE ONLY hookledger.bodies_2027_10 ALTER COLUMN sha256 SET STORAGE PLAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_10 ALTER COLUMN headers SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_10 ALTER COLUMN headers SET COMPRESSION lz4;
 ALTER TABLE ONLY hookledger.bodies_2027_10 ALTER COLUMN body SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_10 ALTER COLUMN body SET COMPRESSION lz4;
+ALTER TABLE ONLY hookledger.bodies_2027_10 ALTER COLUMN packed SET STORAGE MAIN;
 CREATE TABLE hookledger.bodies_2027_11 (
     event_id bigint NOT NULL,
     received_at timestamp with time zone NOT NULL,
     sha256 bytea NOT NULL,
     headers bytea NOT NULL,
-    body bytea NOT NULL
+    body bytea,
+    unpacked_size integer,
+    packed bytea
 );
 ALTER TABLE ONLY hookledger.bodies_2027_11 ALTER COLUMN sha256 SET STORAGE PLAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_11 ALTER COLUMN headers SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_11 ALTER COLUMN headers SET COMPRESSION lz4;
 ALTER TABLE ONLY hookledger.bodies_2027_11 ALTER COLUMN body SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_11 ALTER COLUMN body SET COMPRESSION lz4;
+ALTER TABLE ONLY hookledger.bodies_2027_11 ALTER COLUMN packed SET STORAGE MAIN;
 CREATE TABLE hookledger.bodies_2027_12 (
     event_id bigint NOT NULL,
     received_at timestamp with time zone NOT NULL,
     sha256 bytea NOT NULL,
     headers bytea NOT NULL,
-    body bytea NOT NULL
+    body bytea,
+    unpacked_size integer,
+    packed bytea
 );
 ALTER TABLE ONLY hookledger.bodies_2027_12 ALTER COLUMN sha256 SET STORAGE PLAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_12 ALTER COLUMN headers SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_12 ALTER COLUMN headers SET COMPRESSION lz4;
 ALTER TABLE ONLY hookledger.bodies_2027_12 ALTER COLUMN body SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_2027_12 ALTER COLUMN body SET COMPRESSION lz4;
+ALTER TABLE ONLY hookledger.bodies_2027_12 ALTER COLUMN packed SET STORAGE MAIN;
 CREATE TABLE hookledger.bodies_default (
     event_id bigint NOT NULL,
     received_at timestamp with time zone NOT NULL,
     sha256 bytea NOT NULL,
     headers bytea NOT NULL,
-    body bytea NOT NULL
+    body bytea,
+    unpacked_size integer,
+    packed bytea
 );
 ALTER TABLE ONLY hookledger.bodies_default ALTER COLUMN sha256 SET STORAGE PLAIN;
 ALTER TABLE ONLY hookledger.bodies_default ALTER COLUMN headers SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_default ALTER COLUMN headers SET COMPRESSION lz4;
 ALTER TABLE ONLY hookledger.bodies_default ALTER COLUMN body SET STORAGE MAIN;
 ALTER TABLE ONLY hookledger.bodies_default ALTER COLUMN body SET COMPRESSION lz4;
+ALTER TABLE ONLY hookledger.bodies_default ALTER COLUMN packed SET STORAGE MAIN;
 CREATE TABLE hookledger.case_backlog (
     before_id bigint NOT NULL,
     last_note_id bigint NOT NULL
@@ -515,20 +827,6 @@ CREATE TABLE hookledger.receipts (
     body_sha256 bytea NOT NULL,
     CONSTRAINT receipts_difference_check CHECK ((difference = ANY ('{identical,formatting,volatile,content}'::text[]))),
     CONSTRAINT receipts_origin_check CHECK ((origin = ANY ('{webhook,pull,import,token}'::text[])))
-);
-CREATE TABLE hookledger.settled (
-    event_id bigint NOT NULL,
-    id bigint NOT NULL,
-    queued_at timestamp with time zone NOT NULL,
-    settled_at timestamp with time zone DEFAULT now() NOT NULL,
-    replay_id bigint,
-    generation integer NOT NULL,
-    route text NOT NULL COLLATE pg_catalog."C",
-    outcome text NOT NULL,
-    skipped text[],
-    body_sha256 bytea,
-    filtered boolean DEFAULT false NOT NULL,
-    CONSTRAINT settled_outcome_check CHECK ((outcome = ANY ('{delivered,stale,dismissed}'::text[])))
 );
 CREATE VIEW hookledger.counted_rows AS
  SELECT all_rows.figure,
@@ -621,19 +919,6 @@ CREATE TABLE hookledger.disputes (
     purchase_term bigint NOT NULL,
     inquiry boolean DEFAULT false NOT NULL
 );
-CREATE TABLE hookledger.search_terms (
-    term bigint NOT NULL,
-    event_id bigint NOT NULL
-);
-CREATE VIEW hookledger.event_terms AS
- SELECT search_terms.term,
-    search_terms.event_id
-   FROM hookledger.search_terms
-UNION ALL
- SELECT events.entity_term AS term,
-    events.id AS event_id
-   FROM hookledger.events
-  WHERE (events.entity_term IS NOT NULL);
 CREATE VIEW hookledger.open_disputes AS
  SELECT disputes.source,
     disputes.tenant,
@@ -656,7 +941,8 @@ CREATE TABLE hookledger.payment_facts (
     invoice_term bigint NOT NULL,
     is_payment boolean NOT NULL,
     fact text NOT NULL,
-    card_twin bigint DEFAULT 0 NOT NULL
+    card_twin bigint DEFAULT 0 NOT NULL,
+    packed bytea
 );
 CREATE VIEW hookledger.disputed_terms AS
  SELECT DISTINCT d.source,
@@ -664,9 +950,7 @@ CREATE VIEW hookledger.disputed_terms AS
     next.term
    FROM hookledger.open_disputes d,
     LATERAL unnest(ARRAY[d.payment_term, d.purchase_term]) payment(term),
-    LATERAL ( SELECT t.event_id
-           FROM hookledger.event_terms t
-          WHERE (t.term = payment.term)
+    LATERAL ( SELECT hookledger.events_naming(payment.term, NULL::integer) AS event_id
         UNION
          SELECT d.event_id) found,
     LATERAL ( SELECT e.source,
@@ -710,6 +994,19 @@ ALTER TABLE hookledger.erasures ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY
     NO MAXVALUE
     CACHE 1
 );
+CREATE TABLE hookledger.search_terms (
+    term bigint NOT NULL,
+    event_id bigint NOT NULL
+);
+CREATE VIEW hookledger.event_terms AS
+ SELECT search_terms.term,
+    search_terms.event_id
+   FROM hookledger.search_terms
+UNION ALL
+ SELECT events.entity_term AS term,
+    events.id AS event_id
+   FROM hookledger.events
+  WHERE (events.entity_term IS NOT NULL);
 ALTER TABLE hookledger.events ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME hookledger.events_id_seq
     START WITH 1
@@ -899,7 +1196,8 @@ CREATE TABLE hookledger.processes (
     version text NOT NULL,
     settings_hash text NOT NULL,
     secrets_hash text DEFAULT ''::text NOT NULL,
-    stalled text[] DEFAULT '{}'::text[] NOT NULL
+    stalled text[] DEFAULT '{}'::text[] NOT NULL,
+    reads_compact boolean DEFAULT false NOT NULL
 )
 WITH (fillfactor='70');
 CREATE TABLE hookledger.prunes (
@@ -1265,95 +1563,95 @@ ALTER TABLE ONLY hookledger.bodies ATTACH PARTITION hookledger.bodies_2027_11 FO
 ALTER TABLE ONLY hookledger.bodies ATTACH PARTITION hookledger.bodies_2027_12 FOR VALUES FROM ('2027-12-01 00:00:00+00') TO ('2028-01-01 00:00:00+00');
 ALTER TABLE ONLY hookledger.bodies ATTACH PARTITION hookledger.bodies_default DEFAULT;
 INSERT INTO hookledger.alert_watch VALUES (true, '', '1970-01-01 00:00:00+00');
-INSERT INTO hookledger.attempts VALUES (1, 1, 1, '2026-12-29 06:33:09.361829+00', '2026-12-29 06:33:09.382617+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-8624-piui', '', NULL, false);
-INSERT INTO hookledger.attempts VALUES (4, 4, 1, '2026-12-29 06:33:09.363649+00', '2026-12-29 06:33:09.395324+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-8624-piui', '', NULL, false);
-INSERT INTO hookledger.attempts VALUES (1, 1, 3, '2026-12-29 06:33:09.385318+00', '2026-12-29 06:33:09.396238+00', NULL, 1, 200, false, false, 'app', 'ok', 'vm-8624-piui', '', NULL, false);
-INSERT INTO hookledger.attempts VALUES (3, 3, 1, '2026-12-29 06:33:09.363649+00', '2026-12-29 06:33:09.397035+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-8624-piui', '', NULL, false);
-INSERT INTO hookledger.attempts VALUES (2, 2, 1, '2026-12-29 06:33:09.363649+00', '2026-12-29 06:33:09.398222+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-8624-piui', '', NULL, false);
-INSERT INTO hookledger.attempts VALUES (4, 4, 3, '2026-12-29 06:33:09.402106+00', '2026-12-29 06:33:09.405763+00', NULL, 1, 200, false, false, 'app', 'ok', 'vm-8624-piui', '', NULL, false);
-INSERT INTO hookledger.attempts VALUES (2, 2, 3, '2026-12-29 06:33:09.402106+00', '2026-12-29 06:33:09.408245+00', NULL, 1, 200, false, false, 'app', 'ok', 'vm-8624-piui', '', NULL, false);
-INSERT INTO hookledger.attempts VALUES (3, 3, 3, '2026-12-29 06:33:09.402106+00', '2026-12-29 06:33:09.408245+00', NULL, 1, 404, false, false, 'app', 'error', 'vm-8624-piui', 'HTTP 404 Not Found', 'no such order
+INSERT INTO hookledger.attempts VALUES (3, 3, 1, '2026-12-31 15:03:26.726174+00', '2026-12-31 15:03:26.751006+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-23706-77bi', '', NULL, false);
+INSERT INTO hookledger.attempts VALUES (1, 1, 1, '2026-12-31 15:03:26.723502+00', '2026-12-31 15:03:26.750191+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-23706-77bi', '', NULL, false);
+INSERT INTO hookledger.attempts VALUES (4, 4, 1, '2026-12-31 15:03:26.727787+00', '2026-12-31 15:03:26.750197+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-23706-77bi', '', NULL, false);
+INSERT INTO hookledger.attempts VALUES (2, 2, 1, '2026-12-31 15:03:26.725106+00', '2026-12-31 15:03:26.751358+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-23706-77bi', '', NULL, false);
+INSERT INTO hookledger.attempts VALUES (3, 3, 3, '2026-12-31 15:03:26.76075+00', '2026-12-31 15:03:26.764268+00', NULL, 1, 404, false, false, 'app', 'error', 'vm-23706-77bi', 'HTTP 404 Not Found', 'no such order
 ', false);
-INSERT INTO hookledger.attempts VALUES (3, 3, 6, '2026-12-29 06:33:09.698406+00', '2026-12-29 06:33:09.699944+00', 1, 2, 404, false, false, 'app', 'error', 'vm-8624-piui', 'HTTP 404 Not Found', 'no such order
+INSERT INTO hookledger.attempts VALUES (3, 3, 6, '2026-12-31 15:03:27.026622+00', '2026-12-31 15:03:27.02808+00', 1, 2, 404, false, false, 'app', 'error', 'vm-23706-77bi', 'HTTP 404 Not Found', 'no such order
 ', false);
-INSERT INTO hookledger.attempts VALUES (6, 5, 1, '2026-12-29 06:33:09.932023+00', '2026-12-29 06:33:09.933808+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-8624-piui', '', NULL, false);
-INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-29 06:33:09.475056+00', 'command line', 'user.add', 'admin@example.com', '', 'as admin', NULL);
-INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (2, '2026-12-29 06:33:09.478795+00', 'command line', 'token.add', 'token:admin-1798525989478746557', '', 'as admin', NULL);
-INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (3, '2026-12-29 06:33:09.483084+00', 'admin@example.com', 'replay.start', 'replay 1', 'before the upgrade', 'ledger replay of in from 2026-12-29T06:33:09Z to 2026-12-29T06:33:09Z, failed, dead', NULL);
-INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (4, '2026-12-29 06:33:09.928196+00', 'admin@example.com', 'destination.pause', 'app', 'upgrading', '', NULL);
-INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (5, '2026-12-29 06:33:09.940704+00', 'admin@example.com', 'customer.note', 'in cus_paid', 'Called about this', '', NULL);
-INSERT INTO hookledger.bodies_2026_12 VALUES (1, '2026-12-29 06:33:09.343276+00', '\x27b2177ad5f296ecb23f7a7a5909776618fa244ad174155421ea89a1de6b1c10', '\x557365722d4167656e743a20476f2d687474702d636c69656e742f312e310a436f6e74656e742d547970653a206170706c69636174696f6e2f6a736f6e0a', '\x7b226964223a2270616964222c2274797065223a226368617267652e737563636565646564222c2263726561746564223a313739303030303030302c226c6976656d6f6465223a747275652c2264617461223a7b226f626a656374223a7b226964223a2263685f70616964222c226f626a656374223a22636861726765222c2263726561746564223a313739303030303030302c22637573746f6d6572223a226375735f70616964222c22616d6f756e74223a343930302c2263757272656e6379223a22757364222c22737461747573223a22737563636565646564222c2270616964223a747275652c226361707475726564223a747275652c2262696c6c696e675f64657461696c73223a7b22656d61696c223a2270616964406578616d706c652e636f6d227d7d7d7d');
-INSERT INTO hookledger.bodies_2026_12 VALUES (2, '2026-12-29 06:33:09.354282+00', '\xc26f1a335d2fac564a55a0551af38064a7e894659bcaa838f1dce3399bc703b1', '\x436f6e74656e742d547970653a206170706c69636174696f6e2f6a736f6e0a557365722d4167656e743a20476f2d687474702d636c69656e742f312e310a', '\x7b20227a223a312e35302c2020226964223a2261776b77617264222c20226c6976656d6f6465223a747275652c202274797065223a2270696e67222c20226e6f7465223a225c7530303030ff227d0d0a');
-INSERT INTO hookledger.bodies_2026_12 VALUES (3, '2026-12-29 06:33:09.35577+00', '\x16c46775ab0a6177e4d4801f4cd26ae18b32311f17eabcf1344b9ffe0cfde7a9', '\x557365722d4167656e743a20476f2d687474702d636c69656e742f312e310a436f6e74656e742d547970653a206170706c69636174696f6e2f6a736f6e0a', '\x7b226964223a2264656164222c2274797065223a226368617267652e737563636565646564222c2263726561746564223a313739303030303030302c226c6976656d6f6465223a747275652c2264617461223a7b226f626a656374223a7b226964223a2263685f64656164222c226f626a656374223a22636861726765222c2263726561746564223a313739303030303030302c22637573746f6d6572223a226375735f64656164222c22616d6f756e74223a3130302c2263757272656e6379223a22757364222c22737461747573223a22737563636565646564222c2270616964223a747275652c226361707475726564223a747275652c2262696c6c696e675f64657461696c73223a7b22656d61696c223a2264656164406578616d706c652e636f6d227d7d7d7d');
-INSERT INTO hookledger.bodies_2026_12 VALUES (4, '2026-12-29 06:33:09.358311+00', '\xd6303148a686ce691ffe1ed3be2a5035332e4ed615b49aae791affddeefe7c68', '\x436f6e74656e742d547970653a206170706c69636174696f6e2f6a736f6e0a557365722d4167656e743a20476f2d687474702d636c69656e742f312e310a', '\x7b226964223a226e65776572222c2274797065223a22637573746f6d65722e737562736372697074696f6e2e75706461746564222c2263726561746564223a3230302c226c6976656d6f6465223a747275652c2264617461223a7b226f626a656374223a7b226964223a227375625f31227d7d7d');
-INSERT INTO hookledger.bodies_2026_12 VALUES (1, '2026-12-29 06:33:09.343276+00', '\x00dfa21940333ca143823a77065ef3113b95328c4a57214b0312992b28cbb075', '\x557365722d4167656e743a20476f2d687474702d636c69656e742f312e310a436f6e74656e742d547970653a206170706c69636174696f6e2f6a736f6e0a', '\x7b226964223a2270616964222c2274797065223a226368617267652e737563636565646564222c2263726561746564223a313739303030303030302c226c6976656d6f6465223a747275652c2264617461223a7b226f626a656374223a7b226964223a2263685f70616964222c226f626a656374223a22636861726765222c2263726561746564223a313739303030303030302c22637573746f6d6572223a226375735f70616964222c22616d6f756e74223a393930302c2263757272656e6379223a22757364222c22737461747573223a22737563636565646564222c2270616964223a747275652c226361707475726564223a747275652c2262696c6c696e675f64657461696c73223a7b22656d61696c223a2270616964406578616d706c652e636f6d227d7d7d7d');
-INSERT INTO hookledger.bodies_2026_12 VALUES (6, '2026-12-29 06:33:09.931201+00', '\xc2558726ffcf748b93f47a1ab77bbdc64ac1982b01db83959586300401cfe98a', '\x557365722d4167656e743a20476f2d687474702d636c69656e742f312e310a436f6e74656e742d547970653a206170706c69636174696f6e2f6a736f6e0a', '\x7b226964223a2277616974696e67222c2274797065223a226368617267652e737563636565646564222c2263726561746564223a313739303030303030302c226c6976656d6f6465223a747275652c2264617461223a7b226f626a656374223a7b226964223a2263685f77616974696e67222c226f626a656374223a22636861726765222c2263726561746564223a313739303030303030302c22637573746f6d6572223a226375735f77616974696e67222c22616d6f756e74223a3230302c2263757272656e6379223a22757364222c22737461747573223a22737563636565646564222c2270616964223a747275652c226361707475726564223a747275652c2262696c6c696e675f64657461696c73223a7b22656d61696c223a2277616974696e67406578616d706c652e636f6d227d7d7d7d');
+INSERT INTO hookledger.attempts VALUES (6, 5, 1, '2026-12-31 15:03:27.278221+00', '2026-12-31 15:03:27.279549+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-23706-77bi', '', NULL, false);
+INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 15:03:26.827889+00', 'command line', 'user.add', 'admin@example.com', '', 'as admin', NULL);
+INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (2, '2026-12-31 15:03:26.831672+00', 'command line', 'token.add', 'token:admin-1798729406831638990', '', 'as admin', NULL);
+INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (3, '2026-12-31 15:03:26.837055+00', 'admin@example.com', 'replay.start', 'replay 1', 'before the upgrade', 'ledger replay of in from 2026-12-31T15:03:26Z to 2026-12-31T15:03:26Z, failed, dead', NULL);
+INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (4, '2026-12-31 15:03:27.274519+00', 'admin@example.com', 'destination.pause', 'app', 'upgrading', '', NULL);
+INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (5, '2026-12-31 15:03:27.302406+00', 'admin@example.com', 'customer.note', 'in cus_paid', 'Called about this', '', NULL);
+INSERT INTO hookledger.bodies_2026_12 VALUES (1, '2026-12-31 15:03:26.70665+00', '\x27b2177ad5f296ecb23f7a7a5909776618fa244ad174155421ea89a1de6b1c10', '\x', NULL, 361, '\x013ee9022e500044476f2d687474702d636c69656e742f312e317a9d001e14271470616964222c4d764675021e19273464223a313739303030303030302c7d120c747275654ec8251c6964223a2263685f0d60146f626a65637415625e580026410a0c22637573113d28616d6f756e74223a34393036fc25087573642ef126792c002c09d80d9e26dc0a09ae42300c007b1e720b542270616964406578616d706c652e636f6d227d7d7d7d');
+INSERT INTO hookledger.bodies_2026_12 VALUES (2, '2026-12-31 15:03:26.723914+00', '\xc26f1a335d2fac564a55a0551af38064a7e894659bcaa838f1dce3399bc703b1', '\x', NULL, 142, '\x013e8e012e500044476f2d687474702d636c69656e742f312e317a9d00340a7b20227a223a312e35302c20201620272061776b77617264222c2ef30210747275652c5197682270696e67222c20226e6f7465223a225c7530303030ff227d0d0a');
+INSERT INTO hookledger.bodies_2026_12 VALUES (3, '2026-12-31 15:03:26.724976+00', '\x16c46775ab0a6177e4d4801f4cd26ae18b32311f17eabcf1344b9ffe0cfde7a9', '\x', NULL, 360, '\x013ee802767e00326f0080476f2d687474702d636c69656e742f312e310a7b226964223a2264656164222c221ae6244275021e19273464223a313739303030303030302c7d120c747275654ec8251c6964223a2263685f0d60146f626a65637415625e580026410a0c22637573113d24616d6f756e74223a313036fb25087573642ef026792b002c1a0d08099d26db0a0910422f0c007b1e710b542264656164406578616d706c652e636f6d227d7d7d7d');
+INSERT INTO hookledger.bodies_2026_12 VALUES (4, '2026-12-31 15:03:26.726847+00', '\xd6303148a686ce691ffe1ed3be2a5035332e4ed615b49aae791affddeefe7c68', '\x', NULL, 178, '\x013eb2012e500044476f2d687474702d636c69656e742f312e317a9d001e14275c6e65776572222c2274797065223a22637573746f6d65722e2ec5122ab125220f0a0c3230302c7d190c747275654ecf250ea52705001031227d7d7d');
+INSERT INTO hookledger.bodies_2026_12 VALUES (1, '2026-12-31 15:03:26.70665+00', '\x00dfa21940333ca143823a77065ef3113b95328c4a57214b0312992b28cbb075', '\x', NULL, 361, '\x013ee9022e500044476f2d687474702d636c69656e742f312e317a9d001e14271470616964222c4d764675021e19273464223a313739303030303030302c7d120c747275654ec8251c6964223a2263685f0d60146f626a65637415625e580026410a0c22637573113d28616d6f756e74223a39393036fc25087573642ef126792c002c09d80d9e26dc0a09ae42300c007b1e720b542270616964406578616d706c652e636f6d227d7d7d7d');
+INSERT INTO hookledger.bodies_2026_12 VALUES (6, '2026-12-31 15:03:27.27692+00', '\xc2558726ffcf748b93f47a1ab77bbdc64ac1982b01db83959586300401cfe98a', '\x', NULL, 372, '\x013ef4022e500044476f2d687474702d636c69656e742f312e317a9d001e14272077616974696e67222c4d794678021e1c273464223a313739303030303030302c7d150c747275654ecb251c6964223a2263685f1963146f626a65637415655e5b0026470a0c226375731d4024616d6f756e74223a3230360426087573642ef9267934002c1a160809a326e40a091042380c007b1e7a0b311740406578616d706c652e636f6d227d7d7d7d');
 INSERT INTO hookledger.case_backlog VALUES (0, 0);
 INSERT INTO hookledger.case_queue OVERRIDING SYSTEM VALUE VALUES (2, '{}', '{6}', '{-7393350883283651022}', '{}');
-INSERT INTO hookledger.conflicts VALUES (1, '\x00dfa21940333ca143823a77065ef3113b95328c4a57214b0312992b28cbb075', 'in', 'open', '2026-12-29 06:33:09.375165+00', NULL);
-INSERT INTO hookledger.cookie_keys VALUES (true, '\x87ecdae7d3377edda4eaedec84bca57ef287fd4844c9485f09bcccc6044ebb7e7afb5841038ee7d9698d174c85a185a97de33b5aef5238ee0c85ea2f226e1010', '\x0e426af509ab0828a8b36ad917abca17c3fc8ffe4ed22033e662c6c414fe4ecf');
+INSERT INTO hookledger.conflicts VALUES (1, '\x00dfa21940333ca143823a77065ef3113b95328c4a57214b0312992b28cbb075', 'in', 'open', '2026-12-31 15:03:26.741783+00', NULL);
+INSERT INTO hookledger.cookie_keys VALUES (true, '\x031c2f9c2063e8a5a3fbef18133bb276f09ca499292571a5db9c3c2ae25c7883e88997778a42ea54ad55d693c24ffca1c329d86d4df60e2341782843656a8ec1', '\xec11f8d473780f64cac53d2776a24ce755b80e5fb6e09bbcafeb4c741a4e92ac');
 INSERT INTO hookledger.destinations VALUES ('credit', NULL, 0, NULL, '', NULL, '1970-01-01 00:00:00+00', 0, '1970-01-01 00:00:00+00', '1970-01-01 00:00:00+00');
-INSERT INTO hookledger.destinations VALUES ('app', '2026-12-29 06:33:09.928196+00', 0, NULL, '', NULL, '1970-01-01 00:00:00+00', 0, '1970-01-01 00:00:00+00', '1970-01-01 00:00:00+00');
-INSERT INTO hookledger.effects VALUES ('hl_460ead5e4da84fedec26c1ac7bae01ab', 1, '2026-12-29 06:33:09.372764+00');
-INSERT INTO hookledger.effects VALUES ('hl_5f37b5834bc910c43cf6ca8252552c33', 4, '2026-12-29 06:33:09.379165+00');
-INSERT INTO hookledger.effects VALUES ('hl_c84a6b26e05cba33881ad90216282a3f', 2, '2026-12-29 06:33:09.382865+00');
-INSERT INTO hookledger.effects VALUES ('hl_4299866e9864fef288a6208c15b40785', 3, '2026-12-29 06:33:09.382955+00');
-INSERT INTO hookledger.effects VALUES ('hl_73898fdf6002db40336fc289e4507386', 6, '2026-12-29 06:33:09.932853+00');
-INSERT INTO hookledger.entity_marks VALUES ('\x2f5b00eb30d998d87646346cdd196624', 'credit', '{1790000000000000000,1,1798525989361829,1}', '{1790000000000000000,1,1798525989361829,1}');
-INSERT INTO hookledger.entity_marks VALUES ('\x5636f67892aee66d905bdb45afbc5769', 'credit', '{200000000000,1,1798525989363649,4}', '{200000000000,1,1798525989363649,4}');
-INSERT INTO hookledger.entity_marks VALUES ('\x2f5b00eb30d998d87646346cdd196624', 'app', '{1790000000000000000,1,1798525989385318,1}', '{1790000000000000000,1,1798525989385318,1}');
-INSERT INTO hookledger.entity_marks VALUES ('\x983f432059a056dc10995bdab42820be', 'credit', '{1790000000000000000,1,1798525989363649,3}', '{1790000000000000000,1,1798525989363649,3}');
-INSERT INTO hookledger.entity_marks VALUES ('\x5636f67892aee66d905bdb45afbc5769', 'app', '{200000000000,1,1798525989402106,4}', '{200000000000,1,1798525989402106,4}');
-INSERT INTO hookledger.entity_marks VALUES ('\x983f432059a056dc10995bdab42820be', 'app', '{1790000000000000000,1,1798525989698406,3}', NULL);
-INSERT INTO hookledger.entity_marks VALUES ('\x948afe574f52900d508dad3c15a25d75', 'credit', '{1790000000000000000,1,1798525989932023,6}', '{1790000000000000000,1,1798525989932023,6}');
-INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-29 06:33:09.343276+00', 7938625112076816965, 1790000000000000000, 1, true, '\x268ad70eb5bc473774d966dceb1e8d560bbf44c688a7bf0d', 'in', '', 'paid', 'charge.succeeded', 'ch_paid', 'webhook', 'routed', '', '', '\x27b2177ad5f296ecb23f7a7a5909776618fa244ad174155421ea89a1de6b1c10', '\xc8478fb045c70d90c8478fb045c70d900d47db5106d7e60fef46db3751d8e999', NULL, 0, NULL);
-INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (2, '2026-12-29 06:33:09.354282+00', NULL, NULL, 1, false, '\x8ee41686ee6344982e829a67173231455803397a8e995252', 'in', '', 'awkward', 'ping', '', 'webhook', 'routed', '', '', '\xc26f1a335d2fac564a55a0551af38064a7e894659bcaa838f1dce3399bc703b1', '\x0e871303f72c4ff90e871303f72c4ff91b26f061f1e12134ef46db3751d8e999', NULL, 0, NULL);
-INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (3, '2026-12-29 06:33:09.35577+00', 36432343784507191, 1790000000000000000, 1, true, '\x28a3a5e81d1e89f09b011bc42eab88ae445deb0bf1a28645', 'in', '', 'dead', 'charge.succeeded', 'ch_dead', 'webhook', 'routed', '', '', '\x16c46775ab0a6177e4d4801f4cd26ae18b32311f17eabcf1344b9ffe0cfde7a9', '\x0326383cde8f1ff70326383cde8f1ff72cf6f2f39a12bc2def46db3751d8e999', NULL, 0, NULL);
-INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (4, '2026-12-29 06:33:09.358311+00', 1414261111587435841, 200000000000, 1, true, '\x804f51f71254c4089f89bbbdcba11386a110e56b9608b31b', 'in', '', 'newer', 'customer.subscription.updated', 'sub_1', 'webhook', 'routed', '', '', '\xd6303148a686ce691ffe1ed3be2a5035332e4ed615b49aae791affddeefe7c68', '\xc652fff7d5b3aabfc652fff7d5b3aabff35cf748a971219fef46db3751d8e999', NULL, 0, NULL);
-INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (6, '2026-12-29 06:33:09.931201+00', -8162740813299852849, 1790000000000000000, 1, true, '\x80cfa3e7f28dde4de7f25b73aa7dedf07fecc8992ea3842c', 'in', '', 'waiting', 'charge.succeeded', 'ch_waiting', 'webhook', 'routed', '', '', '\xc2558726ffcf748b93f47a1ab77bbdc64ac1982b01db83959586300401cfe98a', '\x6a31b4dac3b13ade6a31b4dac3b13ade854d77f85718657def46db3751d8e999', NULL, 0, NULL);
+INSERT INTO hookledger.destinations VALUES ('app', '2026-12-31 15:03:27.274519+00', 0, NULL, '', NULL, '1970-01-01 00:00:00+00', 0, '1970-01-01 00:00:00+00', '1970-01-01 00:00:00+00');
+INSERT INTO hookledger.effects VALUES ('hl_5f37b5834bc910c43cf6ca8252552c33', 4, '2026-12-31 15:03:26.743876+00');
+INSERT INTO hookledger.effects VALUES ('hl_73898fdf6002db40336fc289e4507386', 6, '2026-12-31 15:03:27.279197+00');
+INSERT INTO hookledger.effects VALUES ('hl_c84a6b26e05cba33881ad90216282a3f', 2, '2026-12-31 15:03:26.745899+00');
+INSERT INTO hookledger.effects VALUES ('hl_460ead5e4da84fedec26c1ac7bae01ab', 1, '2026-12-31 15:03:26.744342+00');
+INSERT INTO hookledger.effects VALUES ('hl_4299866e9864fef288a6208c15b40785', 3, '2026-12-31 15:03:26.74204+00');
+INSERT INTO hookledger.entity_marks VALUES ('\x983f432059a056dc10995bdab42820be', 'credit', '{1790000000000000000,1,1798729406726174,3}', '{1790000000000000000,1,1798729406726174,3}');
+INSERT INTO hookledger.entity_marks VALUES ('\x2f5b00eb30d998d87646346cdd196624', 'credit', '{1790000000000000000,1,1798729406723502,1}', '{1790000000000000000,1,1798729406723502,1}');
+INSERT INTO hookledger.entity_marks VALUES ('\x5636f67892aee66d905bdb45afbc5769', 'credit', '{200000000000,1,1798729406727787,4}', '{200000000000,1,1798729406727787,4}');
+INSERT INTO hookledger.entity_marks VALUES ('\x2f5b00eb30d998d87646346cdd196624', 'app', '{1790000000000000000,1,1798729406755250,1}', '{}');
+INSERT INTO hookledger.entity_marks VALUES ('\x5636f67892aee66d905bdb45afbc5769', 'app', '{200000000000,1,1798729406760750,4}', '{}');
+INSERT INTO hookledger.entity_marks VALUES ('\x983f432059a056dc10995bdab42820be', 'app', '{1790000000000000000,1,1798729407026622,3}', NULL);
+INSERT INTO hookledger.entity_marks VALUES ('\x948afe574f52900d508dad3c15a25d75', 'credit', '{1790000000000000000,1,1798729407278221,6}', '{1790000000000000000,1,1798729407278221,6}');
+INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 15:03:26.70665+00', 7938625112076816965, 1790000000000000000, 1, true, '\x268ad70eb5bc473774d966dceb1e8d560bbf44c688a7bf0d', 'in', '', 'paid', 'charge.succeeded', 'ch_paid', 'webhook', 'routed', '', '', '\x27b2177ad5f296ecb23f7a7a5909776618fa244ad174155421ea89a1de6b1c10', '\xc8478fb045c70d90c8478fb045c70d900d47db5106d7e60fef46db3751d8e999', NULL, 0, NULL);
+INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (2, '2026-12-31 15:03:26.723914+00', NULL, NULL, 1, false, '\x8ee41686ee6344982e829a67173231455803397a8e995252', 'in', '', 'awkward', 'ping', '', 'webhook', 'routed', '', '', '\xc26f1a335d2fac564a55a0551af38064a7e894659bcaa838f1dce3399bc703b1', '\x0e871303f72c4ff90e871303f72c4ff91b26f061f1e12134ef46db3751d8e999', NULL, 0, NULL);
+INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (3, '2026-12-31 15:03:26.724976+00', 36432343784507191, 1790000000000000000, 1, true, '\x28a3a5e81d1e89f09b011bc42eab88ae445deb0bf1a28645', 'in', '', 'dead', 'charge.succeeded', 'ch_dead', 'webhook', 'routed', '', '', '\x16c46775ab0a6177e4d4801f4cd26ae18b32311f17eabcf1344b9ffe0cfde7a9', '\x0326383cde8f1ff70326383cde8f1ff72cf6f2f39a12bc2def46db3751d8e999', NULL, 0, NULL);
+INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (4, '2026-12-31 15:03:26.726847+00', 1414261111587435841, 200000000000, 1, true, '\x804f51f71254c4089f89bbbdcba11386a110e56b9608b31b', 'in', '', 'newer', 'customer.subscription.updated', 'sub_1', 'webhook', 'routed', '', '', '\xd6303148a686ce691ffe1ed3be2a5035332e4ed615b49aae791affddeefe7c68', '\xc652fff7d5b3aabfc652fff7d5b3aabff35cf748a971219fef46db3751d8e999', NULL, 0, NULL);
+INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (6, '2026-12-31 15:03:27.27692+00', -8162740813299852849, 1790000000000000000, 1, true, '\x80cfa3e7f28dde4de7f25b73aa7dedf07fecc8992ea3842c', 'in', '', 'waiting', 'charge.succeeded', 'ch_waiting', 'webhook', 'routed', '', '', '\xc2558726ffcf748b93f47a1ab77bbdc64ac1982b01db83959586300401cfe98a', '\x6a31b4dac3b13ade6a31b4dac3b13ade854d77f85718657def46db3751d8e999', NULL, 0, NULL);
 INSERT INTO hookledger.identities VALUES ('source', 'in', 'in', true, '');
-INSERT INTO hookledger.identities VALUES ('destination', 'app', 'app', true, '933febb7ded7c20a13e4b629a878638e');
-INSERT INTO hookledger.identities VALUES ('destination', 'credit', 'credit', true, '46921cd1110fc5f19591aeb8eecb96d8');
+INSERT INTO hookledger.identities VALUES ('destination', 'app', 'app', true, '336e4ce11f8eeef62192064433b92fc1');
+INSERT INTO hookledger.identities VALUES ('destination', 'credit', 'credit', true, '257d5fcadda371684a3961aacd2db4ef');
 INSERT INTO hookledger.identities VALUES ('route', 'main', 'main', true, '');
-INSERT INTO hookledger.index_rules VALUES ('in', '{"version":3,"provider":"stripe"}', 3, '2026-12-29 06:33:09.312713+00', '', '{}', '2026-12-29 06:33:09.32488+00', '2026-12-29 06:33:09.312713+00', '2026-12-29 06:33:09.312713+00', 9223372036854775807, '2026-12-29 06:33:09.312713+00', 0, 0, 0, '');
-INSERT INTO hookledger.migrations VALUES (1, 0, true, '2026-12-29 06:33:08.695405');
-INSERT INTO hookledger.migrations VALUES (2, 1, true, '2026-12-29 06:33:08.703301');
-INSERT INTO hookledger.migrations VALUES (3, 2, true, '2026-12-29 06:33:08.770257');
-INSERT INTO hookledger.migrations VALUES (4, 3, true, '2026-12-29 06:33:08.796219');
-INSERT INTO hookledger.migrations VALUES (5, 4, true, '2026-12-29 06:33:08.804301');
-INSERT INTO hookledger.migrations VALUES (6, 5, true, '2026-12-29 06:33:08.817633');
-INSERT INTO hookledger.migrations VALUES (7, 6, true, '2026-12-29 06:33:08.822371');
-INSERT INTO hookledger.migrations VALUES (8, 7, true, '2026-12-29 06:33:08.827569');
-INSERT INTO hookledger.migrations VALUES (9, 8, true, '2026-12-29 06:33:08.839603');
-INSERT INTO hookledger.migrations VALUES (10, 9, true, '2026-12-29 06:33:08.841349');
-INSERT INTO hookledger.migrations VALUES (11, 10, true, '2026-12-29 06:33:08.842678');
-INSERT INTO hookledger.migrations VALUES (12, 11, true, '2026-12-29 06:33:08.851718');
-INSERT INTO hookledger.migrations VALUES (13, 12, true, '2026-12-29 06:33:08.851836');
-INSERT INTO hookledger.migrations VALUES (14, 13, true, '2026-12-29 06:33:08.852431');
-INSERT INTO hookledger.migrations VALUES (15, 14, true, '2026-12-29 06:33:08.882281');
-INSERT INTO hookledger.migrations VALUES (16, 15, true, '2026-12-29 06:33:08.882413');
-INSERT INTO hookledger.migrations VALUES (17, 16, true, '2026-12-29 06:33:08.885471');
-INSERT INTO hookledger.migrations VALUES (18, 17, true, '2026-12-29 06:33:08.886021');
-INSERT INTO hookledger.migrations VALUES (19, 18, true, '2026-12-29 06:33:08.889324');
-INSERT INTO hookledger.migrations VALUES (20, 19, true, '2026-12-29 06:33:08.897979');
-INSERT INTO hookledger.migrations VALUES (21, 20, true, '2026-12-29 06:33:08.90067');
-INSERT INTO hookledger.names VALUES ('source', 'in', '', 'in', '', 1, '9e8f1fc47a7b7deabfba104b', '', '');
-INSERT INTO hookledger.names VALUES ('destination', 'app', '', 'app', '', 1, '9e8f1fc47a7b7deabfba104b', '', '');
-INSERT INTO hookledger.names VALUES ('destination', 'credit', '', 'credit', '', 2, '9e8f1fc47a7b7deabfba104b', '', '');
-INSERT INTO hookledger.names VALUES ('route', 'main', 'in', 'main', '', 1, '9e8f1fc47a7b7deabfba104b', '', '');
-INSERT INTO hookledger.notes OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-29 06:33:09.940704+00', 'in', '', 'cus_paid', 'admin@example.com', 'Called about this');
+INSERT INTO hookledger.index_rules VALUES ('in', '{"version":3,"provider":"stripe"}', 3, '2026-12-31 15:03:26.714172+00', '', '{}', '2026-12-31 15:03:26.717365+00', '2026-12-31 15:03:26.714172+00', '2026-12-31 15:03:26.714172+00', 9223372036854775807, '2026-12-31 15:03:26.714172+00', 0, 0, 0, '');
+INSERT INTO hookledger.migrations VALUES (1, 0, true, '2026-12-31 15:03:26.147221');
+INSERT INTO hookledger.migrations VALUES (2, 1, true, '2026-12-31 15:03:26.154726');
+INSERT INTO hookledger.migrations VALUES (3, 2, true, '2026-12-31 15:03:26.233164');
+INSERT INTO hookledger.migrations VALUES (4, 3, true, '2026-12-31 15:03:26.256989');
+INSERT INTO hookledger.migrations VALUES (5, 4, true, '2026-12-31 15:03:26.267239');
+INSERT INTO hookledger.migrations VALUES (6, 5, true, '2026-12-31 15:03:26.280309');
+INSERT INTO hookledger.migrations VALUES (7, 6, true, '2026-12-31 15:03:26.284202');
+INSERT INTO hookledger.migrations VALUES (8, 7, true, '2026-12-31 15:03:26.290602');
+INSERT INTO hookledger.migrations VALUES (9, 8, true, '2026-12-31 15:03:26.305513');
+INSERT INTO hookledger.migrations VALUES (10, 9, true, '2026-12-31 15:03:26.307571');
+INSERT INTO hookledger.migrations VALUES (11, 10, true, '2026-12-31 15:03:26.30903');
+INSERT INTO hookledger.migrations VALUES (12, 11, true, '2026-12-31 15:03:26.3172');
+INSERT INTO hookledger.migrations VALUES (13, 12, true, '2026-12-31 15:03:26.317328');
+INSERT INTO hookledger.migrations VALUES (14, 13, true, '2026-12-31 15:03:26.317868');
+INSERT INTO hookledger.migrations VALUES (15, 14, true, '2026-12-31 15:03:26.337211');
+INSERT INTO hookledger.migrations VALUES (16, 15, true, '2026-12-31 15:03:26.337318');
+INSERT INTO hookledger.migrations VALUES (17, 16, true, '2026-12-31 15:03:26.339998');
+INSERT INTO hookledger.migrations VALUES (18, 17, true, '2026-12-31 15:03:26.340633');
+INSERT INTO hookledger.migrations VALUES (19, 18, true, '2026-12-31 15:03:26.343312');
+INSERT INTO hookledger.migrations VALUES (20, 19, true, '2026-12-31 15:03:26.35013');
+INSERT INTO hookledger.migrations VALUES (21, 20, true, '2026-12-31 15:03:26.352997');
+INSERT INTO hookledger.migrations VALUES (22, 21, true, '2026-12-31 15:03:26.35612');
+INSERT INTO hookledger.migrations VALUES (23, 22, true, '2026-12-31 15:03:26.369598');
+INSERT INTO hookledger.migrations VALUES (24, 23, true, '2026-12-31 15:03:26.369716');
+INSERT INTO hookledger.names VALUES ('source', 'in', '', 'in', '', 1, '6c43b1b10bd131053409e343', '', '');
+INSERT INTO hookledger.names VALUES ('destination', 'app', '', 'app', '', 1, '6c43b1b10bd131053409e343', '', '');
+INSERT INTO hookledger.names VALUES ('destination', 'credit', '', 'credit', '', 2, '6c43b1b10bd131053409e343', '', '');
+INSERT INTO hookledger.names VALUES ('route', 'main', 'in', 'main', '', 1, '6c43b1b10bd131053409e343', '', '');
+INSERT INTO hookledger.notes OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 15:03:27.302406+00', 'in', '', 'cus_paid', 'admin@example.com', 'Called about this');
 INSERT INTO hookledger.order_rules VALUES ('in', 'provider stripe, entity default, version default', 0);
-INSERT INTO hookledger.payment_facts VALUES (1, -5658587864763576545, 0, -2564417328189762532, 1790000000000000, 7938625112076816965, 0, 0, true, '{"kind":"charge","id":"ch_paid","state":"paid","at":1790000000000000,"as_of":1790000000000000,"customer":"cus_paid","email":"paid@example.com","currency":"USD","amount":490000}', 0);
-INSERT INTO hookledger.payment_facts VALUES (3, -8564138903111334155, 0, 590910128549821366, 1790000000000000, 36432343784507191, 0, 0, true, '{"kind":"charge","id":"ch_dead","state":"paid","at":1790000000000000,"as_of":1790000000000000,"customer":"cus_dead","email":"dead@example.com","currency":"USD","amount":10000}', 0);
-INSERT INTO hookledger.payment_facts VALUES (6, 1530276776489402122, 0, 5401394965524067816, 1790000000000000, -8162740813299852849, 0, 0, true, '{"kind":"charge","id":"ch_waiting","state":"paid","at":1790000000000000,"as_of":1790000000000000,"customer":"cus_waiting","email":"waiting@example.com","currency":"USD","amount":20000}', 0);
-INSERT INTO hookledger.processes VALUES ('vm-8624-piui', '2026-12-29 06:33:09.281544+00', '2026-12-29 06:33:09.942773+00', true, 'devel', '9e8f1fc47a7b7dea', 'bfba104b', '{}');
-INSERT INTO hookledger.prunes OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-29 06:33:09.292285+00', NULL, '2026-12-29 06:33:09.357083+00', '1927-01-23 06:33:09.279214+00', '1927-01-23 06:33:09.279214+00', 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, true, 'hookledger', '', '', 0);
-INSERT INTO hookledger.queue VALUES (3, 3, 7, '2026-12-29 06:33:09.35577+00', '2026-12-29 06:33:09.699836+00', '2026-12-29 06:33:09.699836+00', NULL, NULL, 1, 1790000000000000000, 0, 2, 1, 1, true, false, false, false, false, 'dead', 'in', 'main', 'app', '{credit}', '{}', '\x983f432059a056dc10995bdab42820be', NULL, 'vm-8624-piui', 'HTTP 404 Not Found', 0, false);
-INSERT INTO hookledger.queue VALUES (6, 5, 2, '2026-12-29 06:33:09.931201+00', '2026-12-29 06:33:09.931201+00', '2026-12-29 06:33:09.932853+00', NULL, NULL, NULL, 1790000000000000000, 0, 0, 0, 1, true, false, false, false, false, 'pending', 'in', 'main', 'app', '{credit}', '{}', '\x948afe574f52900d508dad3c15a25d75', NULL, 'vm-8624-piui', '', 0, false);
-INSERT INTO hookledger.receipts OVERRIDING SYSTEM VALUE VALUES (1, 1, '2026-12-29 06:33:09.375165+00', 'webhook', 'content', '\x00dfa21940333ca143823a77065ef3113b95328c4a57214b0312992b28cbb075');
-INSERT INTO hookledger.replay_events VALUES (1, 3, '2026-12-29 06:33:09.35577+00', 3, 'failed', 'charge.succeeded', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO hookledger.payment_facts VALUES (1, -5658587864763576545, 0, -2564417328189762532, 1790000000000000, 7938625112076816965, 0, 0, true, '', 0, '\x019f02066368617267650763685f706169640470616964086375735f706169641070616964406578616d706c652e636f6d03555344078080afa2dbffad068080afa2dbffad06a0e83b0000');
+INSERT INTO hookledger.payment_facts VALUES (3, -8564138903111334155, 0, 590910128549821366, 1790000000000000, 36432343784507191, 0, 0, true, '', 0, '\x019f02066368617267650763685f646561640470616964086375735f646561641064656164406578616d706c652e636f6d03555344078080afa2dbffad068080afa2dbffad06a09c010000');
+INSERT INTO hookledger.payment_facts VALUES (6, 1530276776489402122, 0, 5401394965524067816, 1790000000000000, -8162740813299852849, 0, 0, true, '', 0, '\x019f02066368617267650a63685f77616974696e6704706169640b6375735f77616974696e671377616974696e67406578616d706c652e636f6d03555344078080afa2dbffad068080afa2dbffad06c0b8020000');
+INSERT INTO hookledger.processes VALUES ('vm-23706-77bi', '2026-12-31 15:03:26.647761+00', '2026-12-31 15:03:27.309979+00', true, 'devel', '6c43b1b10bd13105', '3409e343', '{}', true);
+INSERT INTO hookledger.prunes OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 15:03:26.651635+00', NULL, '2026-12-31 15:03:26.715042+00', '1927-01-25 15:03:26.647636+00', '1927-01-25 15:03:26.647636+00', 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, true, 'hookledger', '', '', 0);
+INSERT INTO hookledger.queue VALUES (3, 3, 7, '2026-12-31 15:03:26.724976+00', '2026-12-31 15:03:27.027973+00', '2026-12-31 15:03:27.027973+00', NULL, NULL, 1, 1790000000000000000, 0, 2, 1, 1, true, false, false, false, false, 'dead', 'in', 'main', 'app', '{credit}', '{}', '\x983f432059a056dc10995bdab42820be', NULL, 'vm-23706-77bi', 'HTTP 404 Not Found', 0, false);
+INSERT INTO hookledger.queue VALUES (6, 5, 2, '2026-12-31 15:03:27.27692+00', '2026-12-31 15:03:27.27692+00', '2026-12-31 15:03:27.279197+00', NULL, NULL, NULL, 1790000000000000000, 0, 0, 0, 1, true, false, false, false, false, 'pending', 'in', 'main', 'app', '{credit}', '{}', '\x948afe574f52900d508dad3c15a25d75', NULL, 'vm-23706-77bi', '', 0, false);
+INSERT INTO hookledger.receipts OVERRIDING SYSTEM VALUE VALUES (1, 1, '2026-12-31 15:03:26.741783+00', 'webhook', 'content', '\x00dfa21940333ca143823a77065ef3113b95328c4a57214b0312992b28cbb075');
+INSERT INTO hookledger.replay_events VALUES (1, 3, '2026-12-31 15:03:26.724976+00', 3, 'failed', 'charge.succeeded', NULL, NULL, NULL, NULL, NULL, NULL);
 INSERT INTO hookledger.replay_types VALUES (1, 'charge.succeeded', '', 1, 1);
-INSERT INTO hookledger.replays OVERRIDING SYSTEM VALUE VALUES (1, 'ledger', 'in', '2026-12-29 06:33:09.343276+00', '2026-12-29 06:33:09.483004+00', '{}', '{failed,dead}', '', 0, false, false, false, '{}', '', false, 'admin@example.com', 'before the upgrade', '\xfd7375330474a73d9cd31afa1f18bb28d20a90f29020a70fde1e77611e530bfb', NULL, '2026-12-29 06:33:09.483084+00', 'done', 'draining', '', '2026-12-29 06:33:09.843779+00', '', 0, 1, '[]', NULL, '', false, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, '{}', 4, 'all', 1, '2026-12-29 06:33:09.844537+00', false, '', false, 0, 0, 0, 0, '');
+INSERT INTO hookledger.replays OVERRIDING SYSTEM VALUE VALUES (1, 'ledger', 'in', '2026-12-31 15:03:26.70665+00', '2026-12-31 15:03:26.83697+00', '{}', '{failed,dead}', '', 0, false, false, false, '{}', '', false, 'admin@example.com', 'before the upgrade', '\xdd3389aca99fc3942ccccc21b7463665265e18c4cea5700e9e67335750d6d201', NULL, '2026-12-31 15:03:26.837055+00', 'done', 'draining', '', '2026-12-31 15:03:27.185107+00', '', 0, 1, '[]', NULL, '', false, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, '{}', 4, 'all', 1, '2026-12-31 15:03:27.185819+00', false, '', false, 0, 0, 0, 0, '');
 INSERT INTO hookledger.search_terms VALUES (7558730262163910177, 1);
 INSERT INTO hookledger.search_terms VALUES (-8564138903111334155, 3);
 INSERT INTO hookledger.search_terms VALUES (-8362407007257855545, 3);
@@ -1366,26 +1664,26 @@ INSERT INTO hookledger.search_terms VALUES (3538674787985378878, 2);
 INSERT INTO hookledger.search_terms VALUES (-7393350883283651022, 6);
 INSERT INTO hookledger.search_terms VALUES (1530276776489402122, 6);
 INSERT INTO hookledger.search_terms VALUES (6360178538167816001, 6);
-INSERT INTO hookledger.settings_salt VALUES (true, '\x813af013d54b47dab3e28410284415a0');
-INSERT INTO hookledger.settled VALUES (1, 1, '2026-12-29 06:33:09.343276+00', '2026-12-29 06:33:09.400143+00', NULL, 0, 'main', 'delivered', NULL, NULL, false);
-INSERT INTO hookledger.settled VALUES (4, 4, '2026-12-29 06:33:09.358311+00', '2026-12-29 06:33:09.406032+00', NULL, 0, 'main', 'delivered', NULL, NULL, false);
-INSERT INTO hookledger.settled VALUES (2, 2, '2026-12-29 06:33:09.354282+00', '2026-12-29 06:33:09.408585+00', NULL, 0, 'main', 'delivered', NULL, NULL, false);
-INSERT INTO hookledger.sizes VALUES ('2026-12-29', '2026-12-29 06:33:09.370405+00', 1835008);
-INSERT INTO hookledger.sources VALUES ('in', 'provider stripe, event_id default, tenant default', '2026-12-29 06:33:09.25991+00');
-INSERT INTO hookledger.tokens OVERRIDING SYSTEM VALUE VALUES (1, 'admin-1798525989478746557', 'admin', '\x00c8e16de5f49c6c2d7e5b519f1f6645b53718cadbfa33a19974004dbd42e81b', 'command line', '2026-12-29 06:33:09.478795+00', NULL, NULL, NULL);
-INSERT INTO hookledger.traffic VALUES (1, '2026-12-29 06:33:00+00', 'in', 5, 0, 1, 0, 0, 0, 3, 2, 159, 57, 0, 0);
-INSERT INTO hookledger.traffic VALUES (15, '2026-12-29 06:30:00+00', 'in', 5, 0, 1, 0, 0, 0, 3, 2, 159, 57, 0, 0);
-INSERT INTO hookledger.users OVERRIDING SYSTEM VALUE VALUES (1, 'admin@example.com', 'admin', '$argon2id$v=19$m=19456,t=2,p=1$qEQXGnFwqKuBRW32YuipMg$eUvcidw121P1wXkT7yPpS+DHvSUZK7xL4PTKK5+oBSI', '2026-12-29 06:33:09.475056+00', NULL, NULL, NULL, NULL, NULL, NULL, 0, '{}');
-INSERT INTO public.credit VALUES ('paid');
+INSERT INTO hookledger.settings_salt VALUES (true, '\x73813e7fa80f498b8e76c658df0f5d3e');
+INSERT INTO hookledger.settled VALUES (1, 1, '2026-12-31 15:03:26.70665+00', '2026-12-31 15:03:26.759673+00', NULL, 0, 'main', 'delivered', NULL, NULL, false, 200, 3, '2026-12-31 15:03:26.75525+00', 'app', 'vm-23706-77bi');
+INSERT INTO hookledger.settled VALUES (2, 2, '2026-12-31 15:03:26.723914+00', '2026-12-31 15:03:26.759673+00', NULL, 0, 'main', 'delivered', NULL, NULL, false, 200, 3, '2026-12-31 15:03:26.75525+00', 'app', 'vm-23706-77bi');
+INSERT INTO hookledger.settled VALUES (4, 4, '2026-12-31 15:03:26.726847+00', '2026-12-31 15:03:26.764741+00', NULL, 0, 'main', 'delivered', NULL, NULL, false, 200, 3, '2026-12-31 15:03:26.76075+00', 'app', 'vm-23706-77bi');
+INSERT INTO hookledger.sizes VALUES ('2026-12-31', '2026-12-31 15:03:26.719766+00', 1720320);
+INSERT INTO hookledger.sources VALUES ('in', 'provider stripe, event_id default, tenant default', '2026-12-31 15:03:26.626554+00');
+INSERT INTO hookledger.tokens OVERRIDING SYSTEM VALUE VALUES (1, 'admin-1798729406831638990', 'admin', '\x144cf3b400f45b4c11a3dc7ec6ca654159035eb2276b7446b7bf5b8006294f70', 'command line', '2026-12-31 15:03:26.831672+00', NULL, NULL, NULL);
+INSERT INTO hookledger.traffic VALUES (1, '2026-12-31 15:03:00+00', 'in', 5, 0, 1, 0, 0, 0, 3, 2, 127, 53, 0, 0);
+INSERT INTO hookledger.traffic VALUES (15, '2026-12-31 15:00:00+00', 'in', 5, 0, 1, 0, 0, 0, 3, 2, 127, 53, 0, 0);
+INSERT INTO hookledger.users OVERRIDING SYSTEM VALUE VALUES (1, 'admin@example.com', 'admin', '$argon2id$v=19$m=19456,t=2,p=1$EJAol/ngdg9MxHukyIkAxw$Turs117LfrHI69ZJKpXvCiGQiU3W9QvbfH91woJOgTA', '2026-12-31 15:03:26.827889+00', NULL, NULL, NULL, NULL, NULL, NULL, 0, '{}');
+INSERT INTO public.credit VALUES ('dead');
 INSERT INTO public.credit VALUES ('newer');
 INSERT INTO public.credit VALUES ('awkward');
-INSERT INTO public.credit VALUES ('dead');
+INSERT INTO public.credit VALUES ('paid');
 INSERT INTO public.credit VALUES ('waiting');
-INSERT INTO public.remembered VALUES ('token', 'hl_LSU3Y5MB3NMTTBODSGL2XRKEUH');
-INSERT INTO public.remembered VALUES ('paid', 'hl_ad0c1aff1b9c53f5735b517101c6b7d6');
-INSERT INTO public.remembered VALUES ('newer', 'hl_d3ac230e9643ff621236c7d135e1bb37');
+INSERT INTO public.remembered VALUES ('token', 'hl_JTQEKDSU636J3VHEWLM54IUTRR');
 INSERT INTO public.remembered VALUES ('awkward', 'hl_e415112d507eae1acd22d9ffd9b41319');
+INSERT INTO public.remembered VALUES ('paid', 'hl_ad0c1aff1b9c53f5735b517101c6b7d6');
 INSERT INTO public.remembered VALUES ('dead', 'hl_6080c03710f50446b2818e651b2a707e');
+INSERT INTO public.remembered VALUES ('newer', 'hl_d3ac230e9643ff621236c7d135e1bb37');
 SELECT pg_catalog.setval('hookledger.alert_messages_id_seq', 1, false);
 SELECT pg_catalog.setval('hookledger.alerts_id_seq', 1, false);
 SELECT pg_catalog.setval('hookledger.audit_log_id_seq', 5, true);
@@ -1396,7 +1694,7 @@ SELECT pg_catalog.setval('hookledger.erasures_id_seq', 1, false);
 SELECT pg_catalog.setval('hookledger.events_id_seq', 6, true);
 SELECT pg_catalog.setval('hookledger.gaps_id_seq', 1, false);
 SELECT pg_catalog.setval('hookledger.index_queue_id_seq', 5, true);
-SELECT pg_catalog.setval('hookledger.migrations_id_seq', 21, true);
+SELECT pg_catalog.setval('hookledger.migrations_id_seq', 24, true);
 SELECT pg_catalog.setval('hookledger.notes_id_seq', 1, true);
 SELECT pg_catalog.setval('hookledger.prunes_id_seq', 1, true);
 SELECT pg_catalog.setval('hookledger.receipts_id_seq', 1, true);
@@ -1577,10 +1875,10 @@ CREATE INDEX conflicts_open ON hookledger.conflicts USING btree (event_id) WHERE
 CREATE INDEX conflicts_open_by_source ON hookledger.conflicts USING btree (source) WHERE (state = 'open'::text);
 CREATE INDEX disputes_open ON hookledger.disputes USING btree (due_by) WHERE open;
 CREATE INDEX events_by_entity ON hookledger.events USING btree (entity_term, id) WHERE (entity_term IS NOT NULL);
-CREATE INDEX events_by_source ON hookledger.events USING btree (source, received_at, id);
+CREATE INDEX events_by_source ON hookledger.events USING btree (source, received_at);
 CREATE INDEX events_by_tenant ON hookledger.events USING btree (tenant, received_at, id) WHERE (tenant <> ''::text);
-CREATE INDEX events_by_time ON hookledger.events USING btree (received_at, id);
-CREATE INDEX events_by_type ON hookledger.events USING btree (type, received_at, id);
+CREATE INDEX events_by_time ON hookledger.events USING btree (received_at);
+CREATE INDEX events_by_type ON hookledger.events USING btree (type, received_at);
 CREATE INDEX events_unrouted ON hookledger.events USING btree (received_at, id) WHERE (routing = 'unrouted'::text);
 CREATE INDEX gaps_by_end ON hookledger.gaps USING btree (ended_at);
 CREATE INDEX notes_by_subject ON hookledger.notes USING btree (subject, id);

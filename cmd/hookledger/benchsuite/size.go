@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hookledger/hookledger/internal/bench"
+)
+
+const outlivingTarget = 1000 // Bytes.
+
+// usage is what a database has done so far.
+const usage = `SELECT (SELECT coalesce(sum(calls), 0) FROM pg_stat_statements s JOIN pg_database d ON d.oid = s.dbid WHERE d.datname = current_database())::float8,
+	pg_database_size(current_database())::float8, (pg_current_wal_lsn() - '0/0')::float8,
+	(SELECT coalesce(sum(pg_total_relation_size(oid)), 0) FROM pg_class
+	 WHERE relnamespace = to_regnamespace('hookledger') AND relkind = 'r' AND NOT relispartition AND relname NOT LIKE '%queue')::float8`
+
+// A cost is what events take of the database. outliving is the part of bytes that stays when their bodies are pruned.
+type cost struct{ statements, bytes, wal, outliving float64 }
+
+// size counts what one more event takes of the database. The first events also pay for the room in which the queues turn over.
+func (s *suite) size(ctx context.Context) error {
+	s.report.table("Per event", "Statements", "Bytes stored", "Bytes of WAL")
+	var costs [3]cost
+	for i, c := range []struct {
+		name, source string
+		start        starter
+		events       int
+	}{{"Hookledger, delivering", bench.Live, s.hookledger, s.Events / 20}, {"A", bench.Held, s.bareClaim, s.Events / 100}, {"B", bench.Live, s.withRiver, s.Events / 200}} {
+		err := s.inNewDatabase(ctx, func(database bench.Database) error {
+			return s.on(ctx, database, c.start, func(subject *bench.Subject) (err error) {
+				costs[i], err = s.costOf(ctx, subject, bench.Load{Source: c.source, Connections: bench.Connections, Events: c.events})
+				return err
+			})
+		})
+		if err != nil {
+			return err
+		}
+		s.report.after = append(s.report.after, row(c.name, fmt.Sprintf("%.2f", costs[i].statements), fmt.Sprintf("%.0f", costs[i].bytes), fmt.Sprintf("%.0f", costs[i].wal)))
+	}
+	var stored comparison
+	stored.add(costs[0].bytes, costs[1].bytes)
+	s.report.compare("Bytes stored for an event, delivered and indexed", "A", "%.0f", stored, atMost(1.2))
+	s.report.add("Of those, bytes that outlive the body", fmt.Sprintf("%.0f", costs[0].outliving), "", "", fmt.Sprint("at most ", outlivingTarget), costs[0].outliving <= outlivingTarget)
+	return nil
+}
+
+// costOf sends the load twice, and counts the second.
+func (s *suite) costOf(ctx context.Context, subject *bench.Subject, load bench.Load) (cost, error) {
+	if _, err := subject.Pool.Exec(ctx, "CREATE EXTENSION pg_stat_statements"); err != nil {
+		return cost{}, err
+	}
+	var totals [2]cost
+	for i := range totals {
+		if _, err := subject.Measure(ctx, load); err != nil {
+			return cost{}, err
+		}
+		if err := subject.Pool.QueryRow(ctx, usage).Scan(&totals[i].statements, &totals[i].bytes, &totals[i].wal, &totals[i].outliving); err != nil {
+			return cost{}, err
+		}
+	}
+	s.report.noteMemory(subject)
+	before, after, n := totals[0], totals[1], float64(load.Events)
+	return cost{(after.statements - before.statements) / n, (after.bytes - before.bytes) / n, (after.wal - before.wal) / n, (after.outliving - before.outliving) / n}, nil
+}
