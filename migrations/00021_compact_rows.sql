@@ -27,3 +27,6 @@ FROM hookledger.settled WHERE token IS NOT NULL;
 -- In hookledger.entity_marks, an empty succeeded stands for the same as sent.
 CREATE FUNCTION hookledger.succeeded_mark(sent bigint[], succeeded bigint[]) RETURNS bigint[] LANGUAGE sql IMMUTABLE
 RETURN CASE WHEN cardinality(succeeded) = 0 THEN sent ELSE succeeded END;
+
+-- Most marks are never updated. A page's first update leaves room for its later ones.
+ALTER TABLE hookledger.entity_marks RESET (fillfactor);

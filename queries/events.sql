@@ -30,11 +30,6 @@ WHERE e.id = ANY(@ids::bigint[])
 
 -- name: CandidatesByTime :many
 -- What a backfill read is in no figure, so it is listed only when asked for by its type.
--- A routed event that has settled has a row in hookledger.settled. The latest of those rule out a whole backlog of newer
--- events, which would otherwise cost a look-up in the queue each.
-WITH latest AS MATERIALIZED (
-    SELECT s.event_id FROM hookledger.settled s WHERE s.event_id < @before_id::bigint ORDER BY s.event_id DESC LIMIT 1000
-)
 SELECT e.id, e.received_at
 FROM hookledger.events e
 WHERE (e.received_at, e.id) < (@before_time::timestamptz, @before_id::bigint)
@@ -45,15 +40,19 @@ WHERE (e.received_at, e.id) < (@before_time::timestamptz, @before_id::bigint)
   AND (@type_pattern::text = '' OR e.type LIKE @type_pattern)
   AND (e.origin <> 'backfill' OR @type LIKE 'backfill.%' OR @type_pattern LIKE 'backfill.%')
   AND (@routing::text = '' OR e.routing = @routing)
-  AND (NOT @settled::boolean OR CASE
-      WHEN e.routing = 'routed' AND e.id < @before_id::bigint AND e.id > (SELECT CASE count(*) WHEN 1000 THEN min(l.event_id) ELSE 0 END FROM latest l)
-          AND e.id NOT IN (SELECT l.event_id FROM latest l) THEN false
-      ELSE NOT EXISTS (SELECT 1 FROM hookledger.queue q WHERE q.event_id = e.id AND q.status IN ('pending', 'processing') OFFSET 0) END)
+  AND (NOT @settled::boolean OR NOT EXISTS (
+      SELECT 1 FROM hookledger.queue q WHERE q.event_id = e.id AND q.status IN ('pending', 'processing') OFFSET 0))
 ORDER BY e.received_at DESC, e.id DESC
 LIMIT @row_limit;
 
+-- name: LatestWithSettledDelivery :many
+SELECT e.id, e.received_at
+FROM (SELECT DISTINCT s.event_id FROM hookledger.settled s ORDER BY s.event_id DESC LIMIT @row_limit::integer) latest,
+    LATERAL (SELECT ev.id, ev.received_at FROM hookledger.events ev WHERE ev.id = latest.event_id OFFSET 0) e;
+
 -- name: CandidatesByTerm :many
--- Events found by any of the terms: as an indexed word, as their entity, or as their event id, whose term opens the key.
+-- Events found by any of the terms: as an indexed word, as their entity, as their event id, whose term opens the key, or
+-- as the start of their hash.
 SELECT indexed.event_id::bigint AS id
 FROM hookledger.events_under(sqlc.arg(terms)::bigint[], array_fill(sqlc.arg(before_id)::bigint, ARRAY[cardinality(sqlc.arg(terms)::bigint[])]),
     'before', sqlc.arg(row_limit)::integer) indexed
@@ -67,6 +66,9 @@ CROSS JOIN LATERAL (
     (SELECT e.id FROM hookledger.events e
      WHERE e.key BETWEEN int8send(t.term) AND int8send(t.term) || '\xffffffffffffffffffffffffffffffffffffffff'::bytea
        AND e.id + 0 < @before_id)
+    UNION ALL
+    (SELECT e.id FROM hookledger.events e
+     WHERE substr(coalesce(e.first_sha256, e.body_sha256), 1, 7) = substr(int8send(t.term), 1, 7) AND e.id + 0 < @before_id)
 ) found
 ORDER BY 1 DESC
 LIMIT @row_limit;

@@ -1,5 +1,5 @@
 -- name: EventsByTerms :many
--- The newest events under each term, as an indexed word, as an entity and as a provider's event id.
+-- The newest events under each term, as an indexed word, as an entity, and as a provider's event id or a body's hash.
 SELECT indexed.event_id::bigint AS event_id
 FROM hookledger.events_under(sqlc.arg(terms)::bigint[], NULL, 'apart', sqlc.arg(per_term)::integer) indexed
 UNION
@@ -10,6 +10,10 @@ FROM unnest(sqlc.arg(terms)::bigint[]) AS wanted (term), LATERAL (
     (SELECT k.id FROM hookledger.events k
      WHERE sqlc.arg(event_ids_too)::boolean AND k.key > int8send(wanted.term)
         AND k.key <= int8send(wanted.term) || decode(repeat('ff', 20), 'hex')
+     LIMIT sqlc.arg(per_term)::integer)
+    UNION ALL
+    (SELECT h.id FROM hookledger.events h
+     WHERE sqlc.arg(event_ids_too)::boolean AND substr(coalesce(h.first_sha256, h.body_sha256), 1, 7) = substr(int8send(wanted.term), 1, 7)
      LIMIT sqlc.arg(per_term)::integer)
 ) found
 ORDER BY 1 DESC;

@@ -24,3 +24,15 @@ WHERE status IN ('failed', 'dead') AND status = ANY(@statuses::text[])
 GROUP BY source, destination, cause, unreadable
 ORDER BY count(*) DESC, cause, source, destination
 LIMIT @row_limit;
+
+-- name: QueueHasAtLeast :one
+SELECT EXISTS (SELECT 1 FROM hookledger.queue OFFSET sqlc.arg(deliveries)::integer - 1);
+
+-- name: LatestAuditEntry :one
+SELECT coalesce(max(id), 0)::bigint FROM hookledger.audit_log;
+
+-- name: DeliveriesWereActedOn :one
+-- Whether anybody, through any process, has moved deliveries since that entry of the audit log.
+SELECT EXISTS (
+    SELECT 1 FROM hookledger.audit_log
+    WHERE id > @after_id AND split_part(action, '.', 1) IN ('delivery', 'destination', 'conflict', 'replay', 'event', 'settings'));

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	heapFloor = 24 << 20
+	heapFloor = 12 << 20
 	// memoryLimit has Go collect garbage sooner when large bodies arrive, where it would let the heap double.
 	memoryLimit = 416 << 20
 )

@@ -164,6 +164,9 @@ CROSS JOIN LATERAL (
     (SELECT e.id FROM hookledger.events e
      WHERE e.key BETWEEN int8send(t.term) AND int8send(t.term) || '\xffffffffffffffffffffffffffffffffffffffff'::bytea
        AND e.id + 0 < $3)
+    UNION ALL
+    (SELECT e.id FROM hookledger.events e
+     WHERE substr(coalesce(e.first_sha256, e.body_sha256), 1, 7) = substr(int8send(t.term), 1, 7) AND e.id + 0 < $3)
 ) found
 ORDER BY 1 DESC
 LIMIT $1
@@ -175,7 +178,8 @@ type CandidatesByTermParams struct {
 	BeforeID int64
 }
 
-// Events found by any of the terms: as an indexed word, as their entity, or as their event id, whose term opens the key.
+// Events found by any of the terms: as an indexed word, as their entity, as their event id, whose term opens the key, or
+// as the start of their hash.
 func (q *Queries) CandidatesByTerm(ctx context.Context, arg CandidatesByTermParams) ([]int64, error) {
 	rows, err := q.db.Query(ctx, candidatesByTerm, arg.RowLimit, arg.Terms, arg.BeforeID)
 	if err != nil {
@@ -197,9 +201,6 @@ func (q *Queries) CandidatesByTerm(ctx context.Context, arg CandidatesByTermPara
 }
 
 const candidatesByTime = `-- name: CandidatesByTime :many
-WITH latest AS MATERIALIZED (
-    SELECT s.event_id FROM hookledger.settled s WHERE s.event_id < $2::bigint ORDER BY s.event_id DESC LIMIT 1000
-)
 SELECT e.id, e.received_at
 FROM hookledger.events e
 WHERE (e.received_at, e.id) < ($1::timestamptz, $2::bigint)
@@ -210,10 +211,8 @@ WHERE (e.received_at, e.id) < ($1::timestamptz, $2::bigint)
   AND ($7::text = '' OR e.type LIKE $7)
   AND (e.origin <> 'backfill' OR $6 LIKE 'backfill.%' OR $7 LIKE 'backfill.%')
   AND ($8::text = '' OR e.routing = $8)
-  AND (NOT $9::boolean OR CASE
-      WHEN e.routing = 'routed' AND e.id < $2::bigint AND e.id > (SELECT CASE count(*) WHEN 1000 THEN min(l.event_id) ELSE 0 END FROM latest l)
-          AND e.id NOT IN (SELECT l.event_id FROM latest l) THEN false
-      ELSE NOT EXISTS (SELECT 1 FROM hookledger.queue q WHERE q.event_id = e.id AND q.status IN ('pending', 'processing') OFFSET 0) END)
+  AND (NOT $9::boolean OR NOT EXISTS (
+      SELECT 1 FROM hookledger.queue q WHERE q.event_id = e.id AND q.status IN ('pending', 'processing') OFFSET 0))
 ORDER BY e.received_at DESC, e.id DESC
 LIMIT $10
 `
@@ -237,8 +236,6 @@ type CandidatesByTimeRow struct {
 }
 
 // What a backfill read is in no figure, so it is listed only when asked for by its type.
-// A routed event that has settled has a row in hookledger.settled. The latest of those rule out a whole backlog of newer
-// events, which would otherwise cost a look-up in the queue each.
 func (q *Queries) CandidatesByTime(ctx context.Context, arg CandidatesByTimeParams) ([]CandidatesByTimeRow, error) {
 	rows, err := q.db.Query(ctx, candidatesByTime,
 		arg.BeforeTime,
@@ -455,6 +452,37 @@ func (q *Queries) EventsMatching(ctx context.Context, arg EventsMatchingParams) 
 			return nil, err
 		}
 		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const latestWithSettledDelivery = `-- name: LatestWithSettledDelivery :many
+SELECT e.id, e.received_at
+FROM (SELECT DISTINCT s.event_id FROM hookledger.settled s ORDER BY s.event_id DESC LIMIT $1::integer) latest,
+    LATERAL (SELECT ev.id, ev.received_at FROM hookledger.events ev WHERE ev.id = latest.event_id OFFSET 0) e
+`
+
+type LatestWithSettledDeliveryRow struct {
+	ID         int64
+	ReceivedAt time.Time
+}
+
+func (q *Queries) LatestWithSettledDelivery(ctx context.Context, rowLimit int32) ([]LatestWithSettledDeliveryRow, error) {
+	rows, err := q.db.Query(ctx, latestWithSettledDelivery, rowLimit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []LatestWithSettledDeliveryRow{}
+	for rows.Next() {
+		var i LatestWithSettledDeliveryRow
+		if err := rows.Scan(&i.ID, &i.ReceivedAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

@@ -167,6 +167,10 @@ FROM unnest($1::bigint[]) AS wanted (term), LATERAL (
      WHERE $3::boolean AND k.key > int8send(wanted.term)
         AND k.key <= int8send(wanted.term) || decode(repeat('ff', 20), 'hex')
      LIMIT $2::integer)
+    UNION ALL
+    (SELECT h.id FROM hookledger.events h
+     WHERE $3::boolean AND substr(coalesce(h.first_sha256, h.body_sha256), 1, 7) = substr(int8send(wanted.term), 1, 7)
+     LIMIT $2::integer)
 ) found
 ORDER BY 1 DESC
 `
@@ -177,7 +181,7 @@ type EventsByTermsParams struct {
 	EventIdsToo bool
 }
 
-// The newest events under each term, as an indexed word, as an entity and as a provider's event id.
+// The newest events under each term, as an indexed word, as an entity, and as a provider's event id or a body's hash.
 func (q *Queries) EventsByTerms(ctx context.Context, arg EventsByTermsParams) ([]int64, error) {
 	rows, err := q.db.Query(ctx, eventsByTerms, arg.Terms, arg.PerTerm, arg.EventIdsToo)
 	if err != nil {

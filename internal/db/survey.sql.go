@@ -8,6 +8,42 @@ import (
 	"time"
 )
 
+const deliveriesWereActedOn = `-- name: DeliveriesWereActedOn :one
+SELECT EXISTS (
+    SELECT 1 FROM hookledger.audit_log
+    WHERE id > $1 AND split_part(action, '.', 1) IN ('delivery', 'destination', 'conflict', 'replay', 'event', 'settings'))
+`
+
+// Whether anybody, through any process, has moved deliveries since that entry of the audit log.
+func (q *Queries) DeliveriesWereActedOn(ctx context.Context, afterID int64) (bool, error) {
+	row := q.db.QueryRow(ctx, deliveriesWereActedOn, afterID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
+const latestAuditEntry = `-- name: LatestAuditEntry :one
+SELECT coalesce(max(id), 0)::bigint FROM hookledger.audit_log
+`
+
+func (q *Queries) LatestAuditEntry(ctx context.Context) (int64, error) {
+	row := q.db.QueryRow(ctx, latestAuditEntry)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const queueHasAtLeast = `-- name: QueueHasAtLeast :one
+SELECT EXISTS (SELECT 1 FROM hookledger.queue OFFSET $1::integer - 1)
+`
+
+func (q *Queries) QueueHasAtLeast(ctx context.Context, deliveries int32) (bool, error) {
+	row := q.db.QueryRow(ctx, queueHasAtLeast, deliveries)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const surveyFailures = `-- name: SurveyFailures :many
 SELECT source, destination, cause, unreadable, count(*) FILTER (WHERE status = 'failed') AS failed,
        count(*) FILTER (WHERE status = 'dead') AS dead, min(queued_at)::timestamptz AS oldest, max(moved_at)::timestamptz AS latest,

@@ -1,6 +1,8 @@
 package delivery
 
 import (
+	"sync/atomic"
+
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/hookledger/hookledger/internal/config"
@@ -13,6 +15,7 @@ type Actions struct {
 	settings *config.Live
 	ledger   *ledger.Ledger
 	surveys  sharedSurvey
+	standing atomic.Pointer[standingSurvey]
 }
 
 // New returns Actions. It touches no database.

@@ -28,7 +28,15 @@ type Backlogs struct {
 
 // Backlogs counts the unfinished deliveries.
 func (d *Actions) Backlogs(ctx context.Context) (Backlogs, error) {
-	return readBacklogs(ctx, d.pool, d.settings.Load().Names)
+	ready, err := d.readySurvey(ctx)
+	if ready == nil && err == nil {
+		return readBacklogs(ctx, d.pool, d.settings.Load().Names)
+	}
+	rows := make([]db.CountUnfinishedRow, len(ready))
+	for i, row := range ready {
+		rows[i] = countOf(row)
+	}
+	return sumUp(rows, config.Names{}), err // A survey has names already.
 }
 
 func readBacklogs(ctx context.Context, on db.DBTX, names config.Names) (Backlogs, error) {
@@ -36,6 +44,14 @@ func readBacklogs(ctx context.Context, on db.DBTX, names config.Names) (Backlogs
 	if err != nil {
 		return Backlogs{}, fmt.Errorf("counting unfinished deliveries: %w", err)
 	}
+	return sumUp(rows, names), nil
+}
+
+func countOf(row db.SurveyUnfinishedRow) db.CountUnfinishedRow {
+	return db.CountUnfinishedRow{Source: row.Source, Destination: row.Destination, Status: row.Status, Deliveries: row.Deliveries, Oldest: row.Oldest, Now: row.Now}
+}
+
+func sumUp(rows []db.CountUnfinishedRow, names config.Names) Backlogs {
 	all := Backlogs{BySource: map[string]Backlog{}, ByDestination: map[string]Backlog{}}
 	for _, row := range rows {
 		row.Source, row.Destination = names.Sources.Name(row.Source), names.Destinations.Name(row.Destination)
@@ -43,7 +59,7 @@ func readBacklogs(ctx context.Context, on db.DBTX, names config.Names) (Backlogs
 		all.BySource[row.Source] = all.BySource[row.Source].with(row)
 		all.ByDestination[row.Destination] = all.ByDestination[row.Destination].with(row)
 	}
-	return all, nil
+	return all
 }
 
 func (b Backlog) with(row db.CountUnfinishedRow) Backlog {

@@ -10,8 +10,9 @@ import (
 const (
 	// FunctionConns is how many SQL steps a process runs at once, over all function destinations.
 	FunctionConns = 20
-	// connsPerFunction is the most that one destination gets.
+	// connsPerFunction is the most that one of several destinations gets, and connsAlone the most for the only one.
 	connsPerFunction = 10
+	connsAlone       = 18
 )
 
 // functionShares divides the function pool among dispatchers. A connection is reserved before its step is leased, so
@@ -47,6 +48,9 @@ func (f *functionShares) reserve(d *dispatcher, inUse, wanted, destinations int)
 	busy := max(1, len(f.held))
 	keptFree := max(len(f.waiting), min(destinations-busy, FunctionConns/2))
 	share := min(connsPerFunction, (FunctionConns-keptFree+busy-1)/busy)
+	if destinations == 1 {
+		share = connsAlone
+	}
 	granted += max(0, min(wanted, share-inUse, free-keptFree)-granted)
 	f.set(d, inUse+granted)
 	return granted

@@ -39,3 +39,11 @@ func TestTwoFunctionsGetTenConnectionsEach(t *testing.T) {
 		}
 	}
 }
+
+func TestTheOnlyFunctionLeavesRoomForOneThatIsAdded(t *testing.T) {
+	t.Parallel()
+	var shares functionShares
+	if only, added := shares.reserve(new(dispatcher), 0, 64, 1), shares.reserve(new(dispatcher), 0, 64, 2); only != 18 || added != 2 {
+		t.Errorf("they got %d and %d", only, added)
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"net/http"
 	"slices"
 	"strings"
@@ -103,8 +104,8 @@ func (r *planReader) during(work func()) map[string][]planNode {
 	return swap(nil)
 }
 
-func TestHotQueriesStayOnIndexesHoweverWrongTheStatisticsAre(t *testing.T) {
-	t.Parallel()
+func explainedPool(t *testing.T) (*pgxpool.Pool, *planReader) {
+	t.Helper()
 	cluster := pgtest.Durable(t, "fsync = off", "autovacuum = off", "shared_preload_libraries = 'auto_explain'", "log_min_messages = fatal",
 		"auto_explain.log_min_duration = 0", "auto_explain.log_analyze = on", "auto_explain.log_timing = off",
 		"auto_explain.log_nested_statements = on", "auto_explain.log_format = json", "auto_explain.log_level = notice")
@@ -115,6 +116,12 @@ func TestHotQueriesStayOnIndexesHoweverWrongTheStatisticsAre(t *testing.T) {
 	pool, err := pgxpool.NewWithConfig(t.Context(), poolSettings)
 	must(t, err)
 	t.Cleanup(pool.Close)
+	return pool, &reader
+}
+
+func TestHotQueriesStayOnIndexesHoweverWrongTheStatisticsAre(t *testing.T) {
+	t.Parallel()
+	pool, reader := explainedPool(t)
 	w := startWorkload(t, pool)
 
 	exec := func(sql string) { _, err := pool.Exec(t.Context(), sql); must(t, err) }
@@ -236,4 +243,47 @@ func (w workload) round(name string) {
 		_, err = w.payments.Cases(ctx, payments.CaseFilter{State: state})
 		must(w.t, err)
 	}
+}
+
+func TestLeasingReadsLittleOfABacklogThatIsShuffledOrSkewed(t *testing.T) {
+	t.Parallel()
+	pool, reader := explainedPool(t)
+	w := startWorkload(t, pool)
+	arrivals := make([]intake.Arrival, seeded)
+	for i, version := range rand.New(rand.NewPCG(1, 2)).Perm(seeded) {
+		entity := version % 199
+		if version%10 == 0 {
+			entity = 0
+		}
+		body := apptest.StripeEvent{ID: fmt.Sprint(i), Type: "invoice.updated", Created: int64(1 + version), Object: fmt.Sprintf(`{"id":"in_%d"}`, entity)}.Body()
+		arrivals[i] = intake.Arrival{Source: w.source, Origin: ledger.OriginWebhook, Body: body, Identity: w.source.Sender.Identify(nil, body)}
+	}
+	_, err := w.intake.ClaimAll(t.Context(), arrivals)
+	must(t, err)
+	plans := reader.during(func() {
+		must(t, w.desk.Resume(t.Context(), "held", operator, ""))
+		pgtest.Eventually(t, "it has drained", func() (left bool) {
+			must(t, pool.QueryRow(t.Context(), "SELECT EXISTS (SELECT FROM hookledger.queue)").Scan(&left))
+			return !left
+		})
+	})
+	var read float64
+	for _, plan := range plans["LeaseSteps"] {
+		read += plan.rowsRead("queue")
+	}
+	var stale int
+	must(t, pool.QueryRow(t.Context(), "SELECT count(*) FROM hookledger.all_attempts WHERE stale").Scan(&stale))
+	if t.Logf("%.1f rows read for each event", read/seeded); read < seeded || read > 25*seeded || stale > 0 {
+		t.Errorf("it read %.0f rows to lease %d, of which %d went out of order", read, seeded, stale)
+	}
+}
+
+func (n planNode) rowsRead(table string) (read float64) {
+	if n.Table == table {
+		read = (n.Rows + n.Removed) * n.Loops
+	}
+	for _, child := range n.Plans {
+		read += child.rowsRead(table)
+	}
+	return read
 }

@@ -19,7 +19,7 @@ const (
 type pollKey struct{}
 
 // ForPoll marks a request as an open page refreshing itself. With a large backlog, all such pages share one survey, which
-// is at most five seconds old. A page that is being opened, as after an action, always gets its own.
+// is at most five seconds old. A page that is being opened gets its own, unless a standingSurvey is ready.
 func ForPoll(ctx context.Context) context.Context { return context.WithValue(ctx, pollKey{}, true) }
 
 type sharedSurvey struct {

@@ -17,11 +17,18 @@ type Survey []db.SurveyUnfinishedRow
 
 // Survey counts the unfinished deliveries.
 func (d *Actions) Survey(ctx context.Context) (Survey, error) {
+	if ready, err := d.readySurvey(ctx); ready != nil || err != nil {
+		return ready, err
+	}
 	return d.surveys.get(ctx, d.takeSurvey)
 }
 
 func (d *Actions) takeSurvey(ctx context.Context) (Survey, error) {
-	rows, err := db.New(d.pool).SurveyUnfinished(ctx)
+	var rows []db.SurveyUnfinishedRow
+	taken := standingSurvey{began: time.Now()}
+	err := db.Pipeline(ctx, d.pool,
+		func(q *db.Queries) (err error) { taken.afterEntry, err = q.LatestAuditEntry(ctx); return err },
+		func(q *db.Queries) (err error) { rows, err = q.SurveyUnfinished(ctx); return err })
 	if err != nil {
 		return nil, fmt.Errorf("counting unfinished deliveries: %w", err)
 	}
@@ -33,6 +40,8 @@ func (d *Actions) takeSurvey(ctx context.Context) (Survey, error) {
 			rows[i].Reason = string(NoRoute)
 		}
 	}
+	taken.Survey = rows
+	d.standing.Store(&taken)
 	return rows, nil
 }
 
@@ -64,7 +73,7 @@ func (s Survey) Count() (deliveries int64) {
 // Backlog sums it up by status.
 func (s Survey) Backlog() (sum Backlog) {
 	for _, row := range s {
-		sum = sum.with(db.CountUnfinishedRow{Status: row.Status, Deliveries: row.Deliveries, Oldest: row.Oldest, Now: row.Now})
+		sum = sum.with(countOf(row))
 	}
 	return sum
 }

@@ -44,7 +44,7 @@ type Claimed struct {
 	Deliveries int
 }
 
-// A claim is an arrival with everything worked out that needs no database. That is done by the arrival's own goroutine,
+// A claim is an arrival with nearly everything worked out that needs no database. That is done by the arrival's own goroutine,
 // so that the one that commits for everybody does as little as it can.
 type claim struct {
 	Arrival
@@ -67,7 +67,7 @@ type claim struct {
 // filterTime is how long the filters of one request may keep its sender waiting. Workers run those that are left.
 const filterTime = 500 * time.Millisecond
 
-func (in *Intake) newClaim(a Arrival, filterBy time.Time) *claim {
+func newClaim(a Arrival, filterBy time.Time) *claim {
 	if a.Body == nil {
 		a.Body = []byte{} // Nil would be stored as NULL.
 	}
@@ -79,7 +79,6 @@ func (in *Intake) newClaim(a Arrival, filterBy time.Time) *claim {
 		headers:   ledger.EncodeHeaders(a.Source.Sender.StoredHeaders(a.Header)),
 		routing:   ledger.Recorded,
 	}
-	c.stored = in.storedForm(c.headers, a.Body)
 	if c.entityKey != nil {
 		c.entityTerm = ledger.Term(a.Identity.Entity)
 	}

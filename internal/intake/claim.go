@@ -42,7 +42,7 @@ func (in *Intake) ClaimTogether(ctx context.Context, arrivals []Arrival) ([]Clai
 	w := waiter{size: sizeOf(arrivals), abandoned: ctx.Done(), moved: func() { loop.Moved(ctx) }, done: make(chan struct{})}
 	filterBy := time.Now().Add(filterTime)
 	for i, arrival := range arrivals {
-		c := in.newClaim(arrival, filterBy)
+		c := newClaim(arrival, filterBy)
 		c.cacheable, c.follows = true, i > 0
 		w.claims = append(w.claims, c)
 	}
@@ -77,7 +77,7 @@ func (in *Intake) ClaimAll(ctx context.Context, arrivals []Arrival) ([]Claimed, 
 		batch := make([]*claim, batchSize(len(arrivals), func(i int) (int, int) { return 1, len(arrivals[i].Body) }))
 		filterBy := time.Now().Add(10 * filterTime) // Nobody is waiting for an answer.
 		for i := range batch {
-			batch[i] = in.newClaim(arrivals[i], filterBy)
+			batch[i] = newClaim(arrivals[i], filterBy)
 		}
 		in.commit(ctx, in.pool, batch)
 		for _, c := range batch {

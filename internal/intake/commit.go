@@ -50,6 +50,10 @@ func middleRequest(batch []*claim) int {
 // store inserts the batch's new events, and then records the rest as copies. That takes a second transaction because
 // a row that another process won is invisible to the statement that lost to it.
 func (in *Intake) store(ctx context.Context, pool *pgxpool.Pool, batch []*claim) error {
+	// Here, and not in each request's goroutine, the dictionary stays in the processor's cache, and one stack grows for it.
+	for _, c := range batch {
+		c.stored = in.storedForm(c.headers, c.Body)
+	}
 	if err := applyWindows(ctx, pool, batch); err != nil {
 		return err
 	}

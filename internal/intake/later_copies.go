@@ -154,7 +154,7 @@ func (b *copyBatch) addBody(c *claim, first db.EventsByKeyRow, difference payloa
 	k.Headers = append(k.Headers, c.stored.headers)
 	k.Contents = append(k.Contents, c.stored.content)
 	k.UnpackedSizes = append(k.UnpackedSizes, c.stored.unpackedSize)
-	if t := &b.terms; difference != payload.Identical { // The first's hash is the indexer's to add.
+	if t := &b.terms; difference != payload.Identical { // The event's own row has the first's.
 		t.EventIds, t.Terms = append(t.EventIds, first.ID), append(t.Terms, ledger.Term(hex.EncodeToString(c.sha256[:])))
 	}
 	if o := &b.conflicts; difference == payload.Content {

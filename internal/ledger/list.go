@@ -123,6 +123,13 @@ func (l *Ledger) candidatesByTime(ctx context.Context, f Filter, before position
 	if strings.Contains(f.Type, "*") {
 		params.Type, params.TypePattern = "", f.typePattern()
 	}
+	if params.Settled && params.Routing == "" {
+		return l.settledCandidates(ctx, params, f.Outcome == "")
+	}
+	return l.byTime(ctx, params)
+}
+
+func (l *Ledger) byTime(ctx context.Context, params db.CandidatesByTimeParams) ([]position, error) {
 	var rows []db.CandidatesByTimeRow
 	err := l.planned(ctx, func(q *db.Queries) (err error) { rows, err = q.CandidatesByTime(ctx, params); return err })
 	positions := make([]position, len(rows))

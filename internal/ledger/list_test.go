@@ -102,3 +102,34 @@ func TestABadFilterIsRefusedWithItsCause(t *testing.T) {
 		}
 	}
 }
+
+func TestSettledEventsAreAllListedInOrderAroundABacklog(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "")
+	// Two events to a second. Every third of the first 1,800 is held, and all the later ones, but for one in a hundred.
+	f.exec(`INSERT INTO hookledger.events (received_at, phase, version_is_time, key, source, tenant, event_id, type, entity, origin, routing,
+			api_version, unreadable, body_sha256, fingerprint)
+		SELECT now() - interval '1 hour' + n / 2 * interval '1 second', 1, false, int8send(n), 'in', '', n, 'a', '', 'webhook',
+			CASE n % 200 WHEN 7 THEN 'unrouted' WHEN 8 THEN 'recorded' ELSE 'routed' END, '', '', '', '' FROM generate_series(1, 3000) n;
+		INSERT INTO hookledger.queue (event_id, version, phase, versioned, source, route, destination)
+		SELECT id, 0, 1, false, 'in', 'main', 'app' FROM hookledger.events WHERE routing = 'routed' AND (id % 3 = 0 OR id > 1800) AND id % 100 > 0;
+		INSERT INTO hookledger.settled (event_id, id, queued_at, generation, route, outcome)
+		SELECT id, 0, now(), 0, 'main', 'delivered' FROM hookledger.events WHERE routing = 'routed' AND id NOT IN (SELECT event_id FROM hookledger.queue)`)
+	for wanted, filter := range map[string]ledger.Filter{"true": {Status: ledger.Settled}, "routing = 'routed'": {Outcome: ledger.Delivered}} {
+		var got, want []int64
+		for filter.Limit = 97; len(got) == 0 || filter.Cursor != ""; {
+			page, err := f.List(t.Context(), filter)
+			if err != nil || len(page.Events) == 0 {
+				t.Fatalf("after %d events: %v", len(got), err)
+			}
+			for _, event := range page.Events {
+				got = append(got, event.ID)
+			}
+			filter.Cursor = page.NextCursor
+		}
+		err := f.pool.QueryRow(t.Context(), "SELECT array_agg(id ORDER BY id DESC) FROM hookledger.events WHERE id NOT IN (SELECT event_id FROM hookledger.queue) AND "+wanted).Scan(&want)
+		if err != nil || !slices.Equal(got, want) {
+			t.Errorf("where %s, %d of %d were listed: %v", wanted, len(got), len(want), err)
+		}
+	}
+}

@@ -36,7 +36,9 @@ type entry struct {
 // body. A body that is gone is a fault with CodeGone.
 func (s *Service) read(ctx context.Context, row *eventRow, r *rule, stale []*rule) (e entry, err error) {
 	e = entry{eventID: row.ID, sourceID: row.Source, tenant: row.Tenant}
-	e.terms = append(make([]int64, 0, 12), ledger.Term(hex.EncodeToString(row.BodySHA256)))
+	if e.terms = make([]int64, 0, 12); !s.intake.Compact() { // An older release does not look in the events' own index of hashes.
+		e.terms = append(e.terms, ledger.Term(hex.EncodeToString(row.BodySHA256)))
+	}
 	if r != nil && (r.needsBody() || len(stale) > 0) {
 		err = s.readBody(ctx, &e, row, r, stale)
 	}

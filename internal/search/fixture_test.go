@@ -134,7 +134,7 @@ func (p process) stored() []string {
 	rows := slices.Concat(
 		column[string](p, `SELECT format('term (%s,%s)', event_id, term) FROM hookledger.search_terms`),
 		column[string](p, `SELECT 'dispute ' || (source, tenant, id, event_id, as_of, stage, due_by, lapses, open, payment_term, purchase_term)::text FROM hookledger.disputes`))
-	facts := column[[]byte](p, "SELECT packed FROM hookledger.payment_facts ORDER BY event_id")
+	facts := column[[]byte](p, "SELECT coalesce(packed, convert_to(fact, 'UTF8')) FROM hookledger.payment_facts ORDER BY event_id")
 	for i, columns := range column[string](p, `SELECT (event_id, owner_term, link_term, twin, paid_at, object_term, order_term, invoice_term, is_payment)::text
 		FROM hookledger.payment_facts ORDER BY event_id`) {
 		rows = append(rows, fmt.Sprintf("fact %s %s", columns, must(json.Marshal(must(money.ReadStored(facts[i]))))))

@@ -52,12 +52,34 @@ func (s *Service) Index(ctx context.Context) (indexed int, err error) {
 		if p.entries, err = withoutErased(ctx, tx, p.entries); err != nil {
 			return err
 		}
-		return s.store(ctx, tx, p.entries, firstTime)
+		why, err := occasionOf(ctx, db.New(tx), p.entries)
+		if err != nil {
+			return err
+		}
+		return s.store(ctx, tx, p.entries, why)
 	})
 	if err != nil {
 		return 0, fmt.Errorf("indexing events: %w", err)
 	}
 	return indexed, nil
+}
+
+// occasionOf looks for events that have lost their fact. One that has a fact again is found out by its key, in store.
+func occasionOf(ctx context.Context, q *db.Queries, entries []entry) (occasion, error) {
+	var factless []int64
+	for i := range entries {
+		if entries[i].bodyRead && entries[i].fact == nil {
+			factless = append(factless, entries[i].eventID)
+		}
+	}
+	if len(factless) == 0 {
+		return firstTime, nil
+	}
+	stored, err := q.StoredFacts(ctx, factless)
+	if len(stored) > 0 {
+		return queuedAgain, err
+	}
+	return firstTime, err
 }
 
 // A pass works out what to index for the events that it has taken, and which to leave for another process.

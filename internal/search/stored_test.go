@@ -19,6 +19,11 @@ func TestTermsAndFactsAreStoredAsTheyAlwaysWere(t *testing.T) {
 		[sources.shopify]
 		provider = "shopify"
 		secrets = ["s3cret"]`)
+	// Beside an older release, hashes are terms too, as in all that it stored.
+	p.exec("INSERT INTO hookledger.processes (name, up_since, seen_at, version, settings_hash) VALUES ('older', now(), now(), 'v1', '')")
+	if err := p.intake.LookForOlderReleases(t.Context()); err != nil {
+		t.Fatal(err)
+	}
 	p.claimFrom("shop", http.Header{"X-Ticket": {"T-1"}}, charge("a", `"payment_intent":"pi_a","invoice":"in_1","receipt_email":"Émile@Example.com",
 		"billing_details":{"email":"Dana@Example.com","name":"Dana"},"metadata":{"cart":"#AB 1042","seat":"Row 9"},
 		"payment_method_details":{"card":{"brand":"visa","last4":"4242"}},`), dispute("needs_response", 9))

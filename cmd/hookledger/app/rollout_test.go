@@ -23,7 +23,7 @@ func TestRowsKeepTheirOldFormsWhileAnOlderReleaseRuns(t *testing.T) {
 			t.Errorf("the attempts of %s: %+v", name, attempts)
 		}
 		pgtest.Eventually(t, "it is indexed", func() bool { return apptest.Query[int](p, "SELECT count(*) FROM hookledger.index_queue") == 0 })
-		if got := must(p.Ledger.Body(t.Context(), id, nil)); string(got.Bytes) != string(body) || got.Header.Get("Stripe-Signature") == "" {
+		if got := must(p.Ledger.Body(t.Context(), id, nil)); string(got.Bytes) != string(body) || got.Header.Get("Content-Type") != "application/json" {
 			t.Errorf("the body of %s: %+v", name, got)
 		}
 		if customer := must(p.Payments.Open(t.Context(), payments.Ref{Source: "in", ID: "cus_" + name}, audit.CommandLine)); len(customer.Events()) != 1 {

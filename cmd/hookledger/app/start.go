@@ -97,7 +97,7 @@ func (a *App) startWork(ctx context.Context) (stop func()) {
 	stopRecords := start(
 		func(ctx context.Context) { a.Loops.Run(ctx, a.Traffic.Flushing(), a.Intake.Forgetting()) },
 		func(ctx context.Context) { a.Traffic.Heartbeat(ctx, a.Loops, a.name, Version()) })
-	loops := slices.Concat(a.Search.Loops(), a.Payments.Loops(), []loop.Loop{a.Setup.Following(), a.Intake.Outlasting()})
+	loops := slices.Concat(a.Search.Loops(), a.Payments.Loops(), []loop.Loop{a.Setup.Following(), a.Intake.Outlasting(), a.Deliveries.Surveying()})
 	stopRest := start(func(ctx context.Context) { a.workers.Run(ctx, a.Loops) }, func(ctx context.Context) { a.Loops.Run(ctx, loops...) }, a.Replays.Run, a.Gaps.Run, a.Retention.Run, func(ctx context.Context) {
 		a.Alerts.Run(ctx, alert.Process{Name: a.name, Link: a.alertLink, Ready: a.ready})
 	})

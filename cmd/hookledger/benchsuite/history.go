@@ -30,9 +30,9 @@ var copyRows = []string{
 	`INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE
 	 SELECT id + @shift, TIME(id), hashint8extended(entity_term, @n), version, phase, version_is_time,
 	        substr(sha256(key || int8send(@n)), 1, 24), source, tenant, event_id || @n::bigint, type, entity || @n::bigint, origin,
-	        routing, api_version, unreadable, body_sha256, fingerprint, trail
+	        routing, api_version, unreadable, sha256(body_sha256 || int8send(@n)), fingerprint, trail
 	 FROM hookledger.events WHERE id <= @last`,
-	`INSERT INTO hookledger.bodies SELECT event_id + @shift, TIME(event_id), sha256, headers, body, unpacked_size, packed
+	`INSERT INTO hookledger.bodies SELECT event_id + @shift, TIME(event_id), sha256(sha256 || int8send(@n)), headers, body, unpacked_size, packed
 	 FROM hookledger.bodies WHERE event_id <= @last`,
 	`INSERT INTO hookledger.settled
 	 SELECT event_id + @shift, id + @shift, TIME(event_id), TIME(event_id), replay_id, generation, route, outcome, skipped, body_sha256,

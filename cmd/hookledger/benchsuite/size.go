@@ -21,12 +21,12 @@ type cost struct{ statements, bytes, wal, outliving float64 }
 // size counts what one more event takes of the database. The first events also pay for the room in which the queues turn over.
 func (s *suite) size(ctx context.Context) error {
 	s.report.table("Per event", "Statements", "Bytes stored", "Bytes of WAL")
-	var costs [3]cost
+	var costs [2]cost
 	for i, c := range []struct {
 		name, source string
 		start        starter
 		events       int
-	}{{"Hookledger, delivering", bench.Live, s.hookledger, s.Events / 20}, {"A", bench.Held, s.bareClaim, s.Events / 100}, {"B", bench.Live, s.withRiver, s.Events / 200}} {
+	}{{"Hookledger, delivering", bench.Live, s.hookledger, s.Events / 40}, {"A", bench.Held, s.bareClaim, s.Events / 100}} {
 		err := s.inNewDatabase(ctx, func(database bench.Database) error {
 			return s.on(ctx, database, c.start, func(subject *bench.Subject) (err error) {
 				costs[i], err = s.costOf(ctx, subject, bench.Load{Source: c.source, Connections: bench.Connections, Events: c.events})

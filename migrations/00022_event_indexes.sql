@@ -17,3 +17,10 @@ DROP INDEX CONCURRENTLY IF EXISTS hookledger.events_by_type_new;
 CREATE INDEX CONCURRENTLY events_by_type_new ON hookledger.events (type, received_at);
 DROP INDEX CONCURRENTLY IF EXISTS hookledger.events_by_type;
 ALTER INDEX hookledger.events_by_type_new RENAME TO events_by_type;
+
+-- Finds an event by the hash of its first receipt, at a third of the size of a search term. Seven bytes make the smallest entry.
+DROP INDEX CONCURRENTLY IF EXISTS hookledger.events_by_hash;
+CREATE INDEX CONCURRENTLY events_by_hash ON hookledger.events (substr(coalesce(first_sha256, body_sha256), 1, 7));
+
+DROP INDEX CONCURRENTLY IF EXISTS hookledger.events_recorded;
+CREATE INDEX CONCURRENTLY events_recorded ON hookledger.events (received_at) WHERE routing = 'recorded';
