@@ -17,3 +17,6 @@ FROM hookledger.ask_workers($$
         FROM pg_class c
         WHERE c.relnamespace = 'hookledger'::regnamespace AND c.relkind = 'r' AND c.relname ~ '_[0-9]{6,}$'
     ) shard$$) w;
+
+-- name: SilentWorkers :many
+SELECT w.worker::text FROM hookledger.ask_workers('SELECT 1') w WHERE NOT w.answered;

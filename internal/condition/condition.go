@@ -7,19 +7,20 @@ type Kind string
 
 // The kinds that raise alerts.
 const (
-	Dead       Kind = "dead"
-	Conflict   Kind = "conflict"
-	Breaker    Kind = "breaker"
-	Failing    Kind = "failing"
-	Stuck      Kind = "stuck"
-	Stalled    Kind = "stalled"
-	Refused    Kind = "refused"
-	Silent     Kind = "silent"
-	Missed     Kind = "missed"
-	Reconcile  Kind = "reconcile"
-	Settings   Kind = "settings"
-	DisputeDue Kind = "dispute_due"
-	APIVersion Kind = "api_version"
+	Dead        Kind = "dead"
+	Conflict    Kind = "conflict"
+	Breaker     Kind = "breaker"
+	Failing     Kind = "failing"
+	Stuck       Kind = "stuck"
+	Stalled     Kind = "stalled"
+	Refused     Kind = "refused"
+	Silent      Kind = "silent"
+	Missed      Kind = "missed"
+	Reconcile   Kind = "reconcile"
+	Settings    Kind = "settings"
+	DisputeDue  Kind = "dispute_due"
+	APIVersion  Kind = "api_version"
+	CitusWorker Kind = "citus_worker"
 )
 
 // The kinds that only the dashboard shows.

@@ -65,6 +65,7 @@ type Check struct {
 // dashboard, the alert URL and the metrics.
 func Checks() []Check {
 	return []Check{
+		{Kind: CitusWorker, title: "A Citus worker does not answer", find: (*Service).findSilentWorkers, Patience: 5 * time.Second},
 		{Kind: Breaker, title: "A destination is held", find: (*Service).findBreakers},
 		// A breaker that opens tells the same story better, so it is given time to.
 		{Kind: Failing, title: "A destination is failing", find: (*Service).findFailing, Patience: time.Minute, Calm: 10 * time.Second},

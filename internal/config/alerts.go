@@ -41,8 +41,8 @@ func (r Receiver) Takes(kind string) bool { return len(r.Kinds) == 0 || slices.C
 // AlertKinds lists what kinds may name.
 func AlertKinds() []string {
 	return []string{
-		"api_version", "breaker", "conflict", "database", "dead", "dispute_due", "failing", "missed", "reconcile", "refused", "settings", "silent",
-		"stalled", "stuck",
+		"api_version", "breaker", "citus_worker", "conflict", "database", "dead", "dispute_due", "failing", "missed", "reconcile", "refused",
+		"settings", "silent", "stalled", "stuck",
 	}
 }
 

@@ -16,6 +16,7 @@ const (
 	serializationFailure = "40001"
 	uniqueViolation      = "23505"
 	readOnlyTransaction  = "25006"
+	queryCancelled       = "57014"
 
 	classConnection   = "08"
 	classData         = "22"
@@ -48,6 +49,9 @@ func IsUniqueViolation(err error) bool { return hasState(err, uniqueViolation) }
 
 // IsDataError reports whether the server refused a value, so that the same statement can succeed with other rows.
 func IsDataError(err error) bool { return hasState(err, classData, classIntegrity, classLimit) }
+
+// IsCancelled reports whether the statement reached its time limit, or was cancelled.
+func IsCancelled(err error) bool { return hasState(err, queryCancelled) }
 
 // IsRaised reports whether PL/pgSQL, such as a trigger, raised the error.
 func IsRaised(err error) bool { return hasState(err, classRaised) }

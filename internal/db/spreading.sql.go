@@ -73,3 +73,27 @@ func (q *Queries) ShardSizes(ctx context.Context) ([]ShardSizesRow, error) {
 	}
 	return items, nil
 }
+
+const silentWorkers = `-- name: SilentWorkers :many
+SELECT w.worker::text FROM hookledger.ask_workers('SELECT 1') w WHERE NOT w.answered
+`
+
+func (q *Queries) SilentWorkers(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, silentWorkers)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []string{}
+	for rows.Next() {
+		var w_worker string
+		if err := rows.Scan(&w_worker); err != nil {
+			return nil, err
+		}
+		items = append(items, w_worker)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}

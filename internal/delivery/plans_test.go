@@ -106,6 +106,9 @@ func (r *planReader) during(work func()) map[string][]planNode {
 
 func explainedPool(t *testing.T) (*pgxpool.Pool, *planReader) {
 	t.Helper()
+	if pgtest.OnCitus() {
+		t.Skip("Citus refuses to explain a claim while it runs it")
+	}
 	cluster := pgtest.Durable(t, "fsync = off", "autovacuum = off", "shared_preload_libraries = 'auto_explain'", "log_min_messages = fatal",
 		"auto_explain.log_min_duration = 0", "auto_explain.log_analyze = on", "auto_explain.log_timing = off",
 		"auto_explain.log_nested_statements = on", "auto_explain.log_format = json", "auto_explain.log_level = notice")

@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/delivery"
@@ -116,8 +117,18 @@ func (d *Demo) claim(ctx context.Context, in *intake.Intake, messages []message)
 	for i, c := range claimed {
 		moves.EventIds, moves.Times = append(moves.EventIds, c.ID), append(moves.Times, messages[i].arrives)
 	}
-	q := demodb.New(d.pool)
-	return claimed, errors.Join(q.BackdateArrivals(ctx, moves), q.BackdateBodies(ctx, demodb.BackdateBodiesParams{EventIds: moves.EventIds, Times: moves.Times}))
+	return claimed, pgx.BeginFunc(ctx, d.pool, func(tx pgx.Tx) error {
+		q := demodb.New(tx)
+		for i, c := range claimed {
+			if c.Verdict != intake.Accepted {
+				continue
+			}
+			if err := q.BackdateBodies(ctx, demodb.BackdateBodiesParams{EventID: c.ID, At: messages[i].arrives}); err != nil {
+				return err
+			}
+		}
+		return q.BackdateArrivals(ctx, moves)
+	})
 }
 
 // deliver runs workers until every delivery has settled or died.

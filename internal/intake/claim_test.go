@@ -259,7 +259,7 @@ func TestAnOrdinaryBodyIsStoredInItsOwnRow(t *testing.T) {
 	f.claim(f.arrival("in", charge("evt_1", 1, `"note":"`+strings.Repeat("compressible ", 300)+`",`)), intake.Accepted)
 	var outside int64
 	err := f.pool.QueryRow(t.Context(),
-		"SELECT pg_relation_size(c.reltoastrelid) FROM hookledger.bodies b JOIN pg_class c ON c.oid = b.tableoid").Scan(&outside)
+		"SELECT sum(pg_relation_size(c.reltoastrelid)) FROM pg_inherits JOIN pg_class c ON c.oid = inhrelid WHERE inhparent = 'hookledger.bodies'::regclass").Scan(&outside)
 	if err != nil || outside != 0 {
 		t.Errorf("%d bytes are in the TOAST table: %v", outside, err)
 	}

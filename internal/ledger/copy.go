@@ -114,7 +114,7 @@ func (l *Ledger) copyOf(ctx context.Context, event Event, hash []byte) (Copy, er
 
 // copiesWithHash checks what the index finds, since a term is short and a payload may quote a hash.
 func (l *Ledger) copiesWithHash(ctx context.Context, hash []byte) ([]Copy, error) {
-	page, err := l.List(ctx, Filter{Terms: []int64{Term(hex.EncodeToString(hash))}, Limit: maxHolders})
+	page, err := l.List(ctx, Filter{Terms: HashTerms(hash), Limit: maxHolders})
 	if err != nil {
 		return nil, err
 	}

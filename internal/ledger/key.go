@@ -3,6 +3,7 @@ package ledger
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"encoding/hex"
 )
 
 // Everything here is stored for ever: a change would make every known event look new.
@@ -25,6 +26,14 @@ func Term(word string) int64 {
 	}
 	sum := sha256.Sum256(lower)
 	return int64(binary.BigEndian.Uint64(sum[:]))
+}
+
+// HashTerms finds a body's SHA-256. A later copy's is a search term. An event's own is indexed by its start, which is
+// looked up as if it were one.
+func HashTerms(hash []byte) []int64 {
+	var start [termSize]byte
+	copy(start[:], hash)
+	return []int64{Term(hex.EncodeToString(hash)), int64(binary.BigEndian.Uint64(start[:]))}
 }
 
 // EventKey returns what makes an event one row, however often it arrives.

@@ -38,7 +38,7 @@ func (l *Ledger) LookUp(ctx context.Context, body []byte) (Lookup, error) {
 	for i, hash := range hashes {
 		copies, err := l.copiesWithHash(ctx, hash)
 		if err == nil && len(copies) == 0 {
-			// An event is found by its id at once, but by its hash only when it has been indexed.
+			// On a spread ledger, a later copy's hash can show a moment after its receipt.
 			copies, err = l.copiesAmong(ctx, namesakes, hash)
 		}
 		if err != nil || len(copies) > 0 {

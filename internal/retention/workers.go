@@ -12,8 +12,9 @@ import (
 // A Worker is one of the Citus nodes that a spread ledger's bodies and search terms are on.
 type Worker struct {
 	// Address is its host and port.
-	Address string
-	Bytes   int64
+	Address   string
+	Bytes     int64
+	hasBodies bool
 	// Problem says why it was not measured. What it holds is then in no figure.
 	Problem string
 }
@@ -42,7 +43,7 @@ func (s *Service) measureTables(ctx context.Context) (tables []db.TableSizesRow,
 		for _, shard := range shards {
 			if at := slices.IndexFunc(tables, func(t db.TableSizesRow) bool { return t.Name == shard.Name }); at >= 0 {
 				tables[at].Bytes += shard.Bytes
-				worker.Bytes += shard.Bytes
+				worker.Bytes, worker.hasBodies = worker.Bytes+shard.Bytes, worker.hasBodies || tables[at].IsPartition
 				// One shard without an estimate leaves the table without one.
 				if shardRows[at] < 0 || shard.Rows < 0 {
 					shardRows[at] = -1
@@ -60,6 +61,11 @@ func (s *Service) measureTables(ctx context.Context) (tables []db.TableSizesRow,
 // Unmeasured lists the workers that did not answer.
 func (st *Storage) Unmeasured() []Worker {
 	return slices.DeleteFunc(slices.Clone(st.Workers), func(w Worker) bool { return w.Problem == "" })
+}
+
+// HalfSpread reports whether the search terms are on the workers, and the bodies are not.
+func (st *Storage) HalfSpread() bool {
+	return len(st.Workers) > 0 && !slices.ContainsFunc(st.Workers, func(w Worker) bool { return w.hasBodies || w.Problem != "" })
 }
 
 // CoordinatorBytes is the part of Bytes that is on no worker.

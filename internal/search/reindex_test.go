@@ -234,7 +234,7 @@ func TestEventsIndexedWhileTheirSourceWasOutGetTheirFactsWhenItIsBack(t *testing
 	t.Parallel()
 	p := newProcess(t, shop)
 	ids := p.claim(charge("a", ""))
-	p.exec("UPDATE hookledger.events SET received_at = received_at - interval '1 hour'; UPDATE hookledger.bodies SET received_at = received_at - interval '1 hour'")
+	pgtest.Backdate(t, p.pool, time.Now().Add(-time.Hour), ids...)
 	without := processOn(t, p.pool, strings.Replace(shop, "shop", "other", 1))
 	if indexed := must(without.Index(t.Context())); indexed != 1 || len(p.facts()) > 0 {
 		t.Fatalf("without the source, %d events were indexed, with the facts %v", indexed, p.facts())

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"encoding/hex"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,7 +18,6 @@ import (
 var (
 	// labelled matches what people put before a reference, as in "Order no. 1042" or "sha256:…".
 	labelled = regexp.MustCompile(`(?i)^(?:mailto:|sha-?256[:=\s]|(?:order|invoice|receipt|customer|payment|charge|event)(?:\s+(?:number|no\.?|id))?[\s:#])`)
-	// An event's first hash has no term: its start is looked up as if it were one.
 	bodyHash = regexp.MustCompile(`(?i)\b[0-9a-f]{64}\b`)
 	address  = regexp.MustCompile(`[^\s<>()"',;:]+@[^\s<>()"',;:]+`)
 )
@@ -43,9 +43,9 @@ func Parse(query string) []int64 {
 	}
 	terms = append(terms, cardTerms(plain)...)
 	for _, spelling := range []string{plain, Normalize(labelled.ReplaceAllString(bare, ""))} { // The second joins a hash that was wrapped.
-		for _, hash := range bodyHash.FindAllString(spelling, maxReferences) {
-			start, _ := strconv.ParseUint(hash[:16], 16, 64) // The pattern allows nothing else.
-			terms = append(terms, int64(start))
+		for _, text := range bodyHash.FindAllString(spelling, maxReferences) {
+			hash, _ := hex.DecodeString(text) // The pattern allows nothing else.
+			terms = append(terms, ledger.HashTerms(hash)...)
 		}
 	}
 	slices.Sort(terms)

@@ -82,7 +82,7 @@ func checkCluster(ctx context.Context, pool *pgxpool.Pool) (missing []string, er
 	}
 	for _, worker := range workers {
 		if !worker.Answered {
-			missing = append(missing, fmt.Sprintf("The worker %s does not answer this role: %s", worker.Address, worker.Answer))
+			missing = append(missing, fmt.Sprintf("The worker %s does not answer this role (%s). See that it runs, and that its pg_hba.conf lets the role in", worker.Address, worker.Answer))
 		}
 	}
 	return missing, err

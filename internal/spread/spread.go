@@ -29,25 +29,22 @@ func Run(ctx context.Context, pool *pgxpool.Pool, starting func(table string)) (
 		return 0, err
 	}
 	defer conn.Close(context.WithoutCancel(ctx))
-	var alone bool
-	if err := conn.QueryRow(ctx, "SELECT pg_try_advisory_lock(hashtext('hookledger spread'))").Scan(&alone); err != nil {
-		return 0, err
-	} else if !alone {
-		return 0, Missing("Another hookledger spread is at work on this database")
-	}
-	var poolSize string
-	err = conn.QueryRow(ctx, "SELECT format('ALTER ROLE CURRENT_USER IN DATABASE %I SET citus.max_adaptive_executor_pool_size = 1', current_database())").Scan(&poolSize)
-	if err != nil {
-		return 0, err
-	}
 	for _, sql := range []string{
+		"SET client_connection_check_interval = '1s'", // Or a move would go on after this process had ended.
+		"SET statement_timeout = '10s'",
+		"SELECT pg_advisory_lock(hashtext('hookledger spread'))",
 		"SET statement_timeout = 0",
-		poolSize, // Or each statement opens a connection for every shard.
 		"DROP VIEW IF EXISTS hookledger.event_terms", // Only an older release reads it, and it joins a local table.
 	} {
-		if _, err := conn.Exec(ctx, sql); err != nil {
+		if _, err := conn.Exec(ctx, sql); db.IsCancelled(err) && ctx.Err() == nil {
+			return 0, Missing("Another hookledger spread is at work on this database. Wait until it has ended")
+		} else if err != nil {
 			return 0, fmt.Errorf("%s: %w", sql, err)
 		}
+	}
+	var database string
+	if err := conn.QueryRow(ctx, "SELECT current_database()").Scan(&database); err != nil {
+		return 0, err
 	}
 	for _, table := range tables {
 		var done bool
@@ -59,8 +56,10 @@ func Run(ctx context.Context, pool *pgxpool.Pool, starting func(table string)) (
 			moved++
 		}
 		if err != nil {
-			return 0, fmt.Errorf("spreading %s, which is where it was: %w", table.name, err)
+			return 0, fmt.Errorf("%s could not be moved, and is where it was: %w", table.name, err)
 		}
 	}
-	return moved, nil
+	// Or each statement opens a connection for every shard.
+	_, err = conn.Exec(ctx, "ALTER ROLE CURRENT_USER IN DATABASE "+pgx.Identifier{database}.Sanitize()+" SET citus.max_adaptive_executor_pool_size = 1")
+	return moved, err
 }

@@ -32,6 +32,8 @@ func AlertPath(kind condition.Kind, about condition.About) string {
 		return ui.Path("/sources", about.Source)
 	case condition.DisputeDue:
 		return ui.Query("/disputes", "kind", "dispute", "source", about.Source)
+	case condition.CitusWorker:
+		return "/storage"
 	case condition.Reconcile:
 		return "/replays"
 	default:

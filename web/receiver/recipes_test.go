@@ -68,8 +68,10 @@ func TestEveryRecipesSampleIsStoredOnceAndPassesItsOwnCheckAtTheApplication(t *t
 	if got := apptest.Query[string](p, "SELECT count(*) || ' of ' || count(DISTINCT source) FROM hookledger.events WHERE unreadable = ''"); got != fmt.Sprintf("%d of %[1]d", len(sources)) {
 		t.Errorf("stored %s sources, want one event of each of %d", got, len(sources))
 	}
-	if stored := pgtest.StoredText(t, p.Pool); stored == "" || strings.Contains(stored, "1abc1abc") || strings.Contains(stored, "dXNlcjo") {
-		t.Errorf("the stored headers hold a secret: %s", stored)
+	for _, id := range apptest.Query[[]int64](p, "SELECT array_agg(id) FROM hookledger.events") {
+		if stored := storedHeaders(t, p, id); strings.Contains(stored, "1abc1abc") || strings.Contains(stored, "dXNlcjo") {
+			t.Errorf("the stored headers hold a secret: %s", stored)
+		}
 	}
 }
 

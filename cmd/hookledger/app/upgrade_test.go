@@ -120,7 +120,8 @@ func restore(t *testing.T, dump string) (databaseURL string) {
 func shape(t *testing.T, pool *pgxpool.Pool) (lines []string) {
 	t.Helper()
 	err := pool.QueryRow(t.Context(), `
-		WITH own AS (SELECT oid, relname, relkind FROM pg_class WHERE relnamespace = 'hookledger'::regnamespace AND NOT relispartition)
+		WITH own AS (SELECT oid, relname, relkind FROM pg_class 
+			WHERE relnamespace = 'hookledger'::regnamespace AND NOT relispartition AND relname <> 'event_terms') -- Spreading drops that.
 		SELECT array_agg(line ORDER BY line) FROM (
 			SELECT concat_ws(' ', relname, attname, format_type(atttypid, atttypmod), attnotnull)
 			FROM own JOIN pg_attribute ON attrelid = own.oid WHERE attnum > 0 AND NOT attisdropped AND relkind IN ('r', 'p', 'v')

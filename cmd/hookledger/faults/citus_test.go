@@ -44,7 +44,9 @@ func TestSpreadWithoutCitusSaysWhatIsMissingAndChangesNothing(t *testing.T) {
 func TestAFilledLedgerIsSpreadWhileItServes(t *testing.T) {
 	t.Parallel()
 	d := drill{cluster: pgtest.Unspread(t)}
-	d.site = newSite(t, d.cluster.URL(), apptest.Settings{Route: creditSteps + retries(100, "100ms"), More: creditDestination})
+	d.site = newSite(t, d.cluster.URL(), apptest.Settings{
+		Source: "search = ['body:data.object.status']", Route: creditSteps + retries(100, "100ms"), More: creditDestination,
+	})
 	d.exec(creditSchema)
 	d.load = startLoad(d.site, 1, d.serve("a"))
 	d.awaitEvents(300)
@@ -170,6 +172,7 @@ func TestWithAWorkerDownNothingIsLostAndTheStoragePageSaysSo(t *testing.T) {
 	if page := string(p.Visitor(staff.Admin).Get("/storage").Body); !strings.Contains(page, "The worker "+down.Addr()+" does not answer") {
 		t.Errorf("the storage page: %s", page)
 	}
+	pgtest.Eventually(t, "an alert names the worker", func() bool { return strings.Contains(string(p.API(http.MethodGet, "/alerts", "").Body), down.Addr()) })
 	down.Start()
 	for _, body := range refused {
 		pgtest.Eventually(t, "it is taken", func() bool { return p.Send("in", body, nil).Status == http.StatusOK })
@@ -177,5 +180,13 @@ func TestWithAWorkerDownNothingIsLostAndTheStoragePageSaysSo(t *testing.T) {
 	p.AwaitIdle()
 	if calls := len(application.Calls()); calls != 41 {
 		t.Errorf("the application got %d calls for 41 events", calls)
+	}
+
+	p.Stop()
+	_, err = pgtest.Connect(t, cluster.URL()).Exec(t.Context(), "SELECT undistribute_table('hookledger.bodies')")
+	must(t, err)
+	p = p.Replica()
+	if page := string(p.Visitor(staff.Admin).Get("/storage").Body); !strings.Contains(page, "only half spread") {
+		t.Errorf("with its bodies on the coordinator, the storage page: %s", page)
 	}
 }

@@ -23,8 +23,7 @@ JOIN arrival a ON a.event_id = later.event_id AND a.nth = later.nth
 WHERE r.event_id = later.event_id AND r.id = later.id;
 
 -- name: BackdateBodies :exec
-UPDATE hookledger.bodies SET received_at = (@times::timestamptz[])[array_position(@event_ids::bigint[], event_id)]
-WHERE event_id = ANY(@event_ids::bigint[]);
+UPDATE hookledger.bodies SET received_at = @at WHERE event_id = @event_id;
 
 -- name: BackdateAttempts :exec
 -- Each attempt starts after the one before and, if it is a retry, after its wait.

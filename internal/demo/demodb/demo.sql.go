@@ -57,17 +57,16 @@ func (q *Queries) BackdateAttempts(ctx context.Context, waitsMs []int64) error {
 }
 
 const backdateBodies = `-- name: BackdateBodies :exec
-UPDATE hookledger.bodies SET received_at = ($1::timestamptz[])[array_position($2::bigint[], event_id)]
-WHERE event_id = ANY($2::bigint[])
+UPDATE hookledger.bodies SET received_at = $1 WHERE event_id = $2
 `
 
 type BackdateBodiesParams struct {
-	Times    []time.Time
-	EventIds []int64
+	At      time.Time
+	EventID int64
 }
 
 func (q *Queries) BackdateBodies(ctx context.Context, arg BackdateBodiesParams) error {
-	_, err := q.db.Exec(ctx, backdateBodies, arg.Times, arg.EventIds)
+	_, err := q.db.Exec(ctx, backdateBodies, arg.At, arg.EventID)
 	return err
 }
 

@@ -111,8 +111,8 @@ func createDatabase(tb testing.TB, s *server, template string) string {
 		ctx, cancel := context.WithTimeout(context.Background(), patience)
 		defer cancel()
 		for _, node := range s.nodes() {
-			// A worker may be left with a prepared transaction, and then keeps its part until the server goes.
-			if err := node.exec(ctx, "DROP DATABASE "+name+" WITH (FORCE)"); err != nil && node == s {
+			// On Citus, a prepared transaction or its own daemon can keep a database until the server goes.
+			if err := node.exec(ctx, "DROP DATABASE "+name+" WITH (FORCE)"); err != nil && !OnCitus() {
 				tb.Errorf("drop the test database: %v", err)
 			}
 		}

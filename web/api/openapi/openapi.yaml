@@ -1153,7 +1153,7 @@ components:
       required: [id, kind, source, text, path, raised_at, unsent]
       properties:
         id: {type: string, pattern: "^[0-9]+$"}
-        kind: {type: string, enum: [dead, conflict, breaker, failing, stuck, stalled, refused, silent, missed, reconcile, settings, dispute_due, api_version]}
+        kind: {type: string, enum: [dead, conflict, breaker, failing, stuck, stalled, refused, silent, missed, reconcile, settings, dispute_due, api_version, citus_worker]}
         source: {type: string, description: Empty unless it concerns exactly one.}
         text: {type: string}
         path: {type: string, description: The console page that deals with it.}
