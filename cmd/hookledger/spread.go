@@ -49,7 +49,7 @@ func (spreadCommand) Run(ctx context.Context, g *Globals) error {
 			if worker.Problem != "" {
 				g.printf("  %s does not answer: %s\n", worker.Address, worker.Problem)
 			} else {
-				g.printf("  %s holds %s.\n", worker.Address, humanize.IBytes(uint64(worker.Bytes))) //nolint:gosec // A size is not negative.
+				g.printf("  %s holds %s.\n", worker.Address, humanize.IBytes(uint64(worker.Bytes)))
 			}
 		}
 		return err

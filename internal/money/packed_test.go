@@ -32,7 +32,7 @@ func TestEveryFieldOfAFactSurvivesBothStoredForms(t *testing.T) {
 			t.Errorf("got %+v: %v", got, err)
 		}
 	}
-	for size := range len(packed) {
+	for size := range packed {
 		if _, err := ReadStored(packed[:size]); err == nil {
 			t.Errorf("the first %d bytes were read as a fact", size)
 		}

@@ -35,7 +35,7 @@ func TestOnlyWhatIsSmallIsPacked(t *testing.T) {
 
 func TestACutRowIsDamaged(t *testing.T) {
 	packed := Pack([]byte("A: b\n"), []byte(`{"object": "charge", "amount_captured": 5}`))
-	for size := range len(packed) {
+	for size := range packed {
 		if _, _, err := Unpack(packed[:size]); !errors.Is(err, ErrDamaged) {
 			t.Errorf("the first %d bytes gave %v", size, err)
 		}

@@ -175,12 +175,12 @@ func (f *fixture) exec(statement string, args ...any) {
 }
 
 // hold runs a statement in a transaction that stays open until commit is called.
-func (f *fixture) hold(statement string, args ...any) (commit func()) {
+func (f *fixture) hold(statement string) (commit func()) {
 	f.t.Helper()
 	tx, err := f.pool.Begin(f.t.Context())
 	f.check(err)
 	f.t.Cleanup(func() { _ = tx.Rollback(f.t.Context()) })
-	_, err = tx.Exec(f.t.Context(), statement, args...)
+	_, err = tx.Exec(f.t.Context(), statement)
 	f.check(err)
 	return func() { f.check(tx.Commit(f.t.Context())) }
 }

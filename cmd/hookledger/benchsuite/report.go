@@ -54,11 +54,6 @@ func (r *report) add(measure, ours, reference, ratio, target string, met bool) {
 	r.rows = append(r.rows, row(measure, ours, reference, ratio, target, verdict))
 }
 
-// note adds a figure that has no target.
-func (r *report) note(measure, ours string) {
-	r.rows = append(r.rows, row(measure, ours, "", "", "", ""))
-}
-
 func (r *report) memory(measure string, bytes int64) {
 	if bytes > 0 {
 		r.add(measure, fmt.Sprintf("%d MiB", bytes>>20), "", "", fmt.Sprintf("under %d MiB", memoryTarget>>20), bytes < memoryTarget)
