@@ -203,6 +203,17 @@ LEFT JOIN LATERAL (
 -- The events of leased steps.
 SELECT e.id, e.key, e.tenant, e.event_id, e.type, e.entity, e.origin, e.body_sha256 FROM hookledger.events e WHERE e.id = ANY(@ids::bigint[]);
 
+-- name: LoadJustLeased :many
+-- What LoadSteps and ReadBodies give, for the steps that this transaction has leased.
+WITH leased AS (
+    SELECT array_agg(q.event_id) AS ids, array_agg(q.body_sha256) AS hashes FROM hookledger.queue q
+    WHERE q.destination = @destination::text AND q.status = 'processing' AND q.worker = @worker::text AND q.moved_at >= now()
+)
+SELECT e.id, e.key, e.tenant, e.event_id, e.type, e.entity, e.origin, e.body_sha256,
+       b.sha256::bytea AS sha256, b.headers::bytea AS headers, b.body::bytea AS body, b.packed::bytea AS packed
+FROM leased, hookledger.bodies_of(leased.ids, leased.hashes, @max_bytes::integer) b,
+    LATERAL (SELECT * FROM hookledger.events ev WHERE ev.id = b.event_id OFFSET 0) e;
+
 -- name: LoadTrails :many
 SELECT id, trail FROM hookledger.events WHERE id = ANY(@ids::bigint[]);
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -14,6 +15,16 @@ import (
 type Link struct {
 	URL      string
 	listener net.Listener
+	delay    time.Duration
+	inFlight chan packet
+	closed   chan struct{}
+}
+
+// A packet without bytes closes its connection.
+type packet struct {
+	to    net.Conn
+	bytes []byte
+	due   time.Time
 }
 
 // NewLink listens on loopback until it is closed.
@@ -27,6 +38,11 @@ func NewLink(ctx context.Context, databaseURL string, roundTrip time.Duration) (
 		return nil, err
 	}
 	network, address := pgconn.NetworkAddress(to.Host, to.Port)
+	l := &Link{
+		URL:      fmt.Sprintf("postgres://%s@%s/%s?sslmode=disable", to.User, listener.Addr(), to.Database),
+		listener: listener, delay: roundTrip / 2, inFlight: make(chan packet, 4096), closed: make(chan struct{}),
+	}
+	go l.hand()
 	go func() {
 		for {
 			client, err := listener.Accept()
@@ -38,39 +54,49 @@ func NewLink(ctx context.Context, databaseURL string, roundTrip time.Duration) (
 				_ = client.Close()
 				continue
 			}
-			go carry(server, client, roundTrip/2)
-			go carry(client, server, roundTrip/2)
+			go l.carry(server, client)
+			go l.carry(client, server)
 		}
 	}()
-	return &Link{URL: fmt.Sprintf("postgres://%s@%s/%s?sslmode=disable", to.User, listener.Addr(), to.Database), listener: listener}, nil
+	return l, nil
 }
 
-// Close stops listening. Connections end when their callers do.
-func (l *Link) Close() { _ = l.listener.Close() }
+// Close ends the link, once its callers have gone.
+func (l *Link) Close() {
+	_ = l.listener.Close()
+	close(l.closed)
+}
 
-func carry(to, from net.Conn, delay time.Duration) {
-	type packet struct {
-		bytes []byte
-		due   time.Time
+func (l *Link) carry(to, from net.Conn) {
+	for buffer := make([]byte, 64<<10); ; {
+		n, err := from.Read(buffer)
+		select {
+		case l.inFlight <- packet{to, slices.Clone(buffer[:n]), time.Now().Add(l.delay)}:
+		case <-l.closed:
+			_ = to.Close()
+			return
+		}
+		if err != nil {
+			return
+		}
 	}
-	inFlight := make(chan packet, 1024)
-	defer close(inFlight)
-	go func() {
-		defer to.Close()
-		for p := range inFlight {
-			// Go's own timers can be a whole millisecond late.
+}
+
+// hand passes on every connection's packets. It sleeps in the kernel, since Go's timers can be a millisecond late, and
+// is the only one to, since each such sleeper keeps a processor from the other goroutines.
+func (l *Link) hand() {
+	for {
+		select {
+		case <-l.closed:
+			return
+		case p := <-l.inFlight:
 			for wait := time.Until(p.due); wait > 0; wait = time.Until(p.due) {
 				timeout := unix.NsecToTimeval(wait.Nanoseconds())
 				_, _ = unix.Select(0, nil, nil, nil, &timeout)
 			}
-			_, _ = to.Write(p.bytes) // If that end has gone, the other direction closes this one.
+			if _, err := p.to.Write(p.bytes); err != nil || len(p.bytes) == 0 {
+				_ = p.to.Close()
+			}
 		}
-	}()
-	for buffer := make([]byte, 64<<10); ; {
-		n, err := from.Read(buffer)
-		if err != nil {
-			return
-		}
-		inFlight <- packet{append([]byte(nil), buffer[:n]...), time.Now().Add(delay)}
 	}
 }

@@ -356,6 +356,72 @@ func (q *Queries) LeaseSteps(ctx context.Context, arg LeaseStepsParams) ([]Lease
 	return items, nil
 }
 
+const loadJustLeased = `-- name: LoadJustLeased :many
+WITH leased AS (
+    SELECT array_agg(q.event_id) AS ids, array_agg(q.body_sha256) AS hashes FROM hookledger.queue q
+    WHERE q.destination = $2::text AND q.status = 'processing' AND q.worker = $3::text AND q.moved_at >= now()
+)
+SELECT e.id, e.key, e.tenant, e.event_id, e.type, e.entity, e.origin, e.body_sha256,
+       b.sha256::bytea AS sha256, b.headers::bytea AS headers, b.body::bytea AS body, b.packed::bytea AS packed
+FROM leased, hookledger.bodies_of(leased.ids, leased.hashes, $1::integer) b,
+    LATERAL (SELECT id, received_at, entity_term, version, phase, version_is_time, key, source, tenant, event_id, type, entity, origin, routing, api_version, unreadable, body_sha256, fingerprint, trail, order_rule, first_sha256 FROM hookledger.events ev WHERE ev.id = b.event_id OFFSET 0) e
+`
+
+type LoadJustLeasedParams struct {
+	MaxBytes    int32
+	Destination string
+	Worker      string
+}
+
+type LoadJustLeasedRow struct {
+	ID         int64
+	Key        []byte
+	Tenant     string
+	EventID    string
+	Type       string
+	Entity     string
+	Origin     string
+	BodySHA256 []byte
+	SHA256     []byte
+	Headers    []byte
+	Body       []byte
+	Packed     []byte
+}
+
+// What LoadSteps and ReadBodies give, for the steps that this transaction has leased.
+func (q *Queries) LoadJustLeased(ctx context.Context, arg LoadJustLeasedParams) ([]LoadJustLeasedRow, error) {
+	rows, err := q.db.Query(ctx, loadJustLeased, arg.MaxBytes, arg.Destination, arg.Worker)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []LoadJustLeasedRow{}
+	for rows.Next() {
+		var i LoadJustLeasedRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Key,
+			&i.Tenant,
+			&i.EventID,
+			&i.Type,
+			&i.Entity,
+			&i.Origin,
+			&i.BodySHA256,
+			&i.SHA256,
+			&i.Headers,
+			&i.Body,
+			&i.Packed,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const loadSteps = `-- name: LoadSteps :many
 SELECT e.id, e.key, e.tenant, e.event_id, e.type, e.entity, e.origin, e.body_sha256 FROM hookledger.events e WHERE e.id = ANY($1::bigint[])
 `

@@ -52,6 +52,10 @@ type dispatcher struct {
 	inFlight   int
 	unrecorded []result
 	lookahead  int32
+	// backlogged says that the last turn leased SQL steps that had waited, whose events are unlikely to be in memory.
+	backlogged bool
+	// justLoaded is what the last turn read for those that it leased.
+	justLoaded []db.LoadJustLeasedRow
 	restUntil  time.Time
 	// probing says that the breaker was open at the last turn, and the destination not paused.
 	probing bool
@@ -162,7 +166,7 @@ func (d *dispatcher) turn(ctx, steps context.Context, leasing bool) (time.Durati
 	d.forget(len(d.unrecorded))
 
 	started, more := d.begin(steps, settings, rows, began)
-	if started >= busyTurn && started < int(ask.Room) && !slices.ContainsFunc(rows, func(row db.LeaseStepsRow) bool { return !row.JustQueued }) {
+	if started >= busyTurn && started < int(ask.Room) && !hasWaited(rows) {
 		d.restUntil = began.Add(restTime)
 	}
 	switch {
@@ -174,6 +178,10 @@ func (d *dispatcher) turn(ctx, steps context.Context, leasing bool) (time.Durati
 		return max(minRatePause, time.Duration(float64(time.Second)/destination.Rate)), nil
 	}
 	return 0, nil
+}
+
+func hasWaited(rows []db.LeaseStepsRow) bool {
+	return slices.ContainsFunc(rows, func(row db.LeaseStepsRow) bool { return !row.JustQueued })
 }
 
 // begin starts the steps among rows that were leased at the given time, and counts them. more says that other rows
@@ -198,7 +206,7 @@ func (d *dispatcher) begin(steps context.Context, settings *config.Settings, row
 	if len(leases) > 0 {
 		d.inFlight += len(leases)
 		d.w.leases.add(leases, at)
-		go d.start(steps, leases)
+		go d.start(steps, leases, d.justLoaded)
 	}
 	if more {
 		passedOver = 2*d.lookahead + 16
@@ -248,7 +256,15 @@ func (d *dispatcher) exchange(ctx context.Context, settings *config.Settings, re
 	if ask.Room > 0 {
 		statements = append(statements, func(q *db.Queries) (err error) { rows, err = q.LeaseSteps(ctx, ask); return err })
 	}
-	if err := db.Pipeline(ctx, d.w.Pool, statements...); err != nil {
+	if d.justLoaded = nil; ask.Room > 0 && d.backlogged { // A function has few connections, and each would idle for a round trip.
+		wanted := db.LoadJustLeasedParams{Destination: d.id, Worker: d.w.Name, MaxBytes: smallBody}
+		statements = append(statements, func(q *db.Queries) (err error) { d.justLoaded, err = q.LoadJustLeased(ctx, wanted); return err })
+	}
+	err := db.Pipeline(ctx, d.w.Pool, statements...)
+	if ask.Room > 0 {
+		d.backlogged = err == nil && d.hasCalledFunction && hasWaited(rows)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if state.BreakerOpen && !d.breakerOpen {

@@ -180,3 +180,18 @@ func TestOnlyANewKeyRepeatsASQLStep(t *testing.T) {
 	p.Exec("DELETE FROM hookledger.bodies")
 	want(t, "gone", requeue(t, p, delivery.Requeue{EventIDs: []int64{id}, Statuses: settled}).Gone, id)
 }
+
+func TestABacklogOfSQLStepsGivesEachItsOwnEvent(t *testing.T) {
+	t.Parallel()
+	p, _ := apptest.Serve(t, apptest.Settings{Route: `steps = ["note"]`, More: "[destinations.note]\nfunction = 'public.note'"})
+	p.Exec(`CREATE TABLE public.noted (event_id text, entity text, body_id text);
+		CREATE FUNCTION public.note(e jsonb) RETURNS void LANGUAGE sql AS $$ INSERT INTO public.noted VALUES (e->>'event_id', e->>'entity', e#>>'{payload,id}') $$`)
+	must(t, p.Deliveries.Pause(t.Context(), "note", operator, ""))
+	load(t, p, "evt_", 200)
+	p.Exec("UPDATE hookledger.queue SET queued_at = queued_at - interval '1 minute'")
+	must(t, p.Deliveries.Resume(t.Context(), "note", operator, ""))
+	p.AwaitIdle()
+	if got := apptest.Query[string](p, "SELECT count(*) || ' ' || count(DISTINCT event_id) FILTER (WHERE body_id = event_id AND entity = 'ch_' || event_id) FROM public.noted"); got != "200 200" {
+		t.Errorf("calls, and distinct events with their own bodies: %s", got)
+	}
+}

@@ -52,8 +52,8 @@ func StepKey(eventKey []byte, destinationID string, generation int32) string {
 func (s *step) key() string { return StepKey(s.event.Key, s.destination.ID, s.Generation) }
 
 // start runs each of a batch of leases in a goroutine of its own. Every lease yields exactly one result.
-func (d *dispatcher) start(ctx context.Context, leases []*lease) {
-	steps, err := d.load(ctx, leases)
+func (d *dispatcher) start(ctx context.Context, leases []*lease, loaded []db.LoadJustLeasedRow) {
+	steps, err := d.load(ctx, leases, loaded)
 	if err != nil {
 		d.w.Log.Warn("leased steps are given back", "destination", d.name(), "error", err)
 	}

@@ -51,7 +51,7 @@ func (in *Intake) ClaimTogether(ctx context.Context, arrivals []Arrival) ([]Clai
 		queue = in.large
 	}
 	if committer, idle := queue.add(w); idle {
-		go in.commitWaiting(context.WithoutCancel(ctx), queue, committer)
+		in.runners.run(func() { in.commitWaiting(context.WithoutCancel(ctx), queue, committer) })
 	}
 	select {
 	case <-w.done:

@@ -16,6 +16,7 @@ type Intake struct {
 	traffic            *traffic.Service
 
 	small, large *claimQueue
+	runners      runners
 	recent       recents
 	queued       func(destinationID string)
 	besideOlder  atomic.Bool
@@ -26,7 +27,7 @@ type Intake struct {
 func New(pool, receiverPool *pgxpool.Pool, t *traffic.Service) *Intake {
 	return &Intake{
 		pool: pool, receiverPool: receiverPool, traffic: t, queued: func(string) {},
-		small: newClaimQueue(smallCommitters), large: newClaimQueue(largeCommitters),
+		runners: make(runners), small: newClaimQueue(smallCommitters), large: newClaimQueue(largeCommitters),
 	}
 }
 

@@ -19,8 +19,9 @@ var ErrTooSlow = fmt.Errorf("it ran for more than %s", TimeLimit)
 
 // An Expression is compiled jq. It is safe for concurrent use.
 type Expression struct {
-	text string
-	code *gojq.Code
+	text  string
+	code  *gojq.Code
+	reach reach
 }
 
 // Compile reads an expression. Its error gives the position of the fault.
@@ -37,7 +38,7 @@ func Compile(text string) (*Expression, error) {
 		name, _, _ := strings.Cut(err.Error()[strings.LastIndexByte(err.Error(), ' ')+1:], "/")
 		return nil, fmt.Errorf("%s: %w", position(text, strings.Index(text, name)), err)
 	}
-	return &Expression{text: text, code: code}, nil
+	return &Expression{text: text, code: code, reach: reachOf(query)}, nil
 }
 
 func position(text string, offset int) string {
@@ -98,7 +99,7 @@ func (e *Expression) run(event *Event, most int, wanted func(any) bool) (values 
 }
 
 func (e *Expression) runOnce(event *Event, most int, wanted func(any) bool) (values []any, err error) {
-	body, about := event.values()
+	body, about := event.values(e.reach)
 	ctx, cancel := context.WithTimeout(context.Background(), TimeLimit)
 	defer cancel()
 	for results := e.code.RunWithContext(ctx, body, about); len(values) < most; {
