@@ -97,7 +97,7 @@ func (s *suite) command(ctx context.Context, database bench.Database, subject *b
 func (s *suite) replay(ctx context.Context, database bench.Database, subject *bench.Subject, h history) error {
 	began, before := time.Now(), s.rig.Sink.Calls()
 	err := s.command(ctx, database, subject, "replay", bench.Live, "--status", "settled", "--reason", "benchmark",
-		"--from", h.timeAt(0.75).Format(time.RFC3339), "--to", h.timeAt(1).Format(time.RFC3339))
+		"--from", h.timeAt(0.95).Format(time.RFC3339), "--to", h.timeAt(1).Format(time.RFC3339))
 	if err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ func (s *suite) prune(ctx context.Context, database bench.Database, subject *ben
 	}
 	var old, left int
 	const countOld = "SELECT count(*) FROM hookledger.bodies WHERE received_at < $1"
-	cutoff := h.timeAt(0.5)
+	cutoff := h.timeAt(0.1)
 	if err := subject.Pool.QueryRow(ctx, countOld, cutoff).Scan(&old); err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ type suite struct {
 	Only     []string      `enum:"speed,size,shaping,sql,held,backlog,pages,large" default:"speed,size,shaping,sql,held,backlog,large" help:"Which parts to run: ${enum}. large includes pages."`
 	Rounds   int           `default:"5" help:"Rounds of each comparison."`
 	Duration time.Duration `default:"5s" help:"How long each load runs."`
-	Events   int           `default:"2000000" help:"Size of the large ledger. Of that, 15% is held, a 25th drained, a quarter replayed and half pruned."`
+	Events   int           `default:"2000000" help:"Size of the large ledger. Of that, 15% is held, a 25th drained, a 20th replayed and a tenth pruned."`
 	Dir      string        `help:"Where the throwaway database goes. Default: the temporary folder."`
 
 	rig          *bench.Rig
