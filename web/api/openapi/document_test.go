@@ -204,6 +204,7 @@ func (c *checker) settings() {
 	c.expect(200, call{id: "erasePerson", body: `{"email":"` + demo.ChargedOnce + `","dry_run":true}`})
 	c.expect(409, call{id: "erasePerson", body: `{"email":"` + demo.Disputed + `"}`})
 
+	c.program.Exec("UPDATE hookledger.destinations SET paused_at = coalesce(paused_at, now())") // Or it may move while it is dismissed.
 	id := c.send(apptest.StripeEvent{ID: "evt_resent"})
 	c.expect(200, call{id: "copyEvent", path: []string{"billing"}, body: `{"event":"` + id[0] + `","secret":"local"}`})
 	c.expect(202, call{id: "dismissEvent", path: id, body: why})
