@@ -14,7 +14,7 @@ import (
 // PostgreSQL's defaults: fsync, synchronous_commit and full_page_writes are on.
 var ledgerSettings = []string{
 	"max_connections = 200",
-	"shared_buffers = 512MB",
+	"include_if_exists = '" + buffersFile + "'",
 	"work_mem = 16MB",
 	"maintenance_work_mem = 128MB",
 	// Event keys are hashes, so inserts touch index pages at random, and each checkpoint makes every one of those

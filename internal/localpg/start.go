@@ -81,6 +81,9 @@ func (c *Cluster) launch(ctx context.Context, folder *os.File) error {
 			return err
 		}
 	}
+	if err := c.sizeBuffers(); err != nil {
+		return err
+	}
 	c.clearStaleFiles()
 	if info, err := os.Stat(c.logFile()); err == nil && info.Size() > largestLog {
 		_ = os.Rename(c.logFile(), c.logFile()+".old")
