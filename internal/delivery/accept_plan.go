@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -68,7 +67,7 @@ func (d *Actions) PlanAcceptance(ctx context.Context, eventID int64, hash []byte
 	}
 	readable := p.identity
 	readable.Unreadable = "" // Somebody has looked at it.
-	if p.routing, p.routes = ledger.Routed, route.For(source, readable, body.Header, body.Bytes, time.Time{}); len(p.routes) == 0 {
+	if p.routing, p.routes = ledger.Routed, route.For(source, readable, body.Header, body.Bytes); len(p.routes) == 0 {
 		p.routing, p.WhyUnsent = ledger.Unrouted, fmt.Sprintf("no route of %s takes the type %q", source.Name, p.identity.Type)
 		if len(route.ByType(source, p.identity.Type)) > 0 {
 			p.WhyUnsent = fmt.Sprintf("it passes the filter of no route of %s", source.Name)

@@ -3,7 +3,6 @@ package delivery
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/fault"
@@ -26,7 +25,7 @@ func (d *Actions) routesOf(ctx context.Context, source *config.Source, event led
 		return nil, err
 	}
 	loop.Moved(ctx)
-	return route.For(source, event.Identity(), body.Header, body.Bytes, time.Time{}), nil
+	return route.For(source, event.Identity(), body.Header, body.Bytes), nil
 }
 
 // Untaken returns those of a source's stored events that no route would take today, or not the one that is named.

@@ -54,7 +54,7 @@ type claim struct {
 	headers        []byte
 	stored         storedForm
 	routing        ledger.Routing
-	routes         []*config.Route
+	routes, passed []*config.Route
 	// cacheable says that it may be kept as a Recent.
 	cacheable bool
 	// follows says that it came in one request with the claim before it, and must not be stored without that.
@@ -86,7 +86,7 @@ func newClaim(a Arrival, filterBy time.Time) *claim {
 		return c
 	}
 	c.routing = ledger.Unrouted
-	if c.routes = route.For(a.Source, a.Identity, a.Header, a.Body, filterBy); len(c.routes) > 0 {
+	if c.routes, c.passed = route.Within(filterBy, a.Source, a.Identity, a.Header, a.Body); len(c.routes) > 0 {
 		c.routing = ledger.Routed
 	}
 	return c

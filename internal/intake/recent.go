@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/config"
 	"github.com/hookledger/hookledger/internal/ledger"
 )
 
@@ -23,6 +24,8 @@ type Recent struct {
 	Key, SHA256, Headers, Body              []byte
 	// EntityTerm is zero without an entity.
 	EntityTerm int64
+	// Passed are the routes whose filter has held for it, as they were in the settings then.
+	Passed []*config.Route
 
 	id                int64
 	claimedAt, keptAt time.Time
@@ -58,7 +61,7 @@ func (r *recents) add(c *claim, claimedAt time.Time) {
 	hash := c.sha256 // A copy, or the whole claim would be kept with it.
 	event := &Recent{
 		SourceID: c.Source.ID, Tenant: c.Identity.Tenant, EventID: c.Identity.EventID, Type: c.Identity.Type, Entity: c.Identity.Entity,
-		Origin: c.Origin, Key: c.key, SHA256: hash[:], Headers: c.headers, Body: c.Body, EntityTerm: c.entityTerm,
+		Origin: c.Origin, Key: c.key, SHA256: hash[:], Headers: c.headers, Body: c.Body, EntityTerm: c.entityTerm, Passed: c.passed,
 		id: c.result.ID, claimedAt: claimedAt, keptAt: time.Now(),
 	}
 	r.mu.Lock()

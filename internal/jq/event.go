@@ -15,17 +15,18 @@ type Event struct {
 	Header http.Header
 	Body   []byte
 
-	doc         *payload.Document
-	body, about any
+	doc   *payload.Document
+	body  any
+	about map[string]any
 }
 
-// values gives a form as an object, and a body that is neither that nor JSON as a string. Header names are in lower case.
-func (e *Event) values(r reach) (body, about any) {
+// value gives a form as an object, and a body that is neither that nor JSON as a string.
+func (e *Event) value(r reach) any {
 	if e.doc == nil {
-		e.doc, e.about = new(payload.Read(e.Header, e.Body)), e.describe()
+		e.doc = new(payload.Read(e.Header, e.Body))
 	}
 	if e.body != nil {
-		return e.body, e.about
+		return e.body
 	}
 	body, err := r.decode(e.doc.AsJSON())
 	if err != nil {
@@ -34,13 +35,17 @@ func (e *Event) values(r reach) (body, about any) {
 	if r == nil {
 		e.body = body
 	}
-	return body, e.about
+	return body
 }
 
+// describe gives $event. Header names are in lower case.
 func (e *Event) describe() map[string]any {
-	headers := make(map[string]any, len(e.Header))
-	for name, values := range e.Header {
-		headers[strings.ToLower(name)] = strings.Join(values, ", ")
+	if e.about == nil {
+		headers := make(map[string]any, len(e.Header))
+		for name, values := range e.Header {
+			headers[strings.ToLower(name)] = strings.Join(values, ", ")
+		}
+		e.about = map[string]any{"source": e.Source, "tenant": e.Tenant, "id": e.ID, "type": e.Type, "entity": e.Entity, "headers": headers}
 	}
-	return map[string]any{"source": e.Source, "tenant": e.Tenant, "id": e.ID, "type": e.Type, "entity": e.Entity, "headers": headers}
+	return e.about
 }

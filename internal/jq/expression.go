@@ -22,6 +22,8 @@ type Expression struct {
 	text  string
 	code  *gojq.Code
 	reach reach
+	// aboutEvent says that it may name $event.
+	aboutEvent bool
 }
 
 // Compile reads an expression. Its error gives the position of the fault.
@@ -38,7 +40,7 @@ func Compile(text string) (*Expression, error) {
 		name, _, _ := strings.Cut(err.Error()[strings.LastIndexByte(err.Error(), ' ')+1:], "/")
 		return nil, fmt.Errorf("%s: %w", position(text, strings.Index(text, name)), err)
 	}
-	return &Expression{text: text, code: code, reach: reachOf(query)}, nil
+	return &Expression{text: text, code: code, reach: reachOf(query), aboutEvent: strings.Contains(text, "$event")}, nil
 }
 
 func position(text string, offset int) string {
@@ -99,7 +101,11 @@ func (e *Expression) run(event *Event, most int, wanted func(any) bool) (values 
 }
 
 func (e *Expression) runOnce(event *Event, most int, wanted func(any) bool) (values []any, err error) {
-	body, about := event.values(e.reach)
+	var about map[string]any
+	if e.aboutEvent {
+		about = event.describe()
+	}
+	body := event.value(e.reach)
 	ctx, cancel := context.WithTimeout(context.Background(), TimeLimit)
 	defer cancel()
 	for results := e.code.RunWithContext(ctx, body, about); len(values) < most; {

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -65,7 +64,7 @@ func (w *worker) forecastPulled(ctx context.Context, source *config.Source, even
 		id := event.identity
 		routes := route.ByType(source, id.Type)
 		if event.Reference == "" { // Otherwise its body is still to be fetched.
-			routes = route.For(source, id, event.Header, event.Body, time.Time{})
+			routes = route.For(source, id, event.Header, event.Body)
 		}
 		switch {
 		case event.eventID != 0 || event.erased:

@@ -27,26 +27,33 @@ func HasFilter(routes []*config.Route) bool {
 }
 
 // For returns the routes of a source that take an event. An unreadable event goes to all of them, because its type
-// cannot be trusted and somebody must see it.
-//
-// A filter that fails keeps its route, and so does one that has not run by the deadline, if that is set. The worker
-// asks again before the first step, and records what it finds.
-func For(source *config.Source, id provider.Identity, header http.Header, body []byte, deadline time.Time) []*config.Route {
+// cannot be trusted and somebody must see it. A filter that fails keeps its route: the worker asks again before the
+// first step, and records what it finds.
+func For(source *config.Source, id provider.Identity, header http.Header, body []byte) []*config.Route {
+	routes, _ := Within(time.Time{}, source, id, header, body)
+	return routes
+}
+
+// Within is For, but a filter that has not run by the deadline keeps its route too. passed are those whose filter held.
+func Within(deadline time.Time, source *config.Source, id provider.Identity, header http.Header, body []byte) (routes, passed []*config.Route) {
 	if id.Unreadable != "" {
-		return slices.Clone(source.Routes)
+		return slices.Clone(source.Routes), nil
 	}
-	routes := ByType(source, id.Type)
-	if !HasFilter(routes) {
-		return routes
+	if routes = ByType(source, id.Type); !HasFilter(routes) {
+		return routes, nil
 	}
 	event := Subject(source, id, source.Sender.StoredHeaders(header), body)
-	return slices.DeleteFunc(routes, func(r *config.Route) bool {
+	routes = slices.DeleteFunc(routes, func(r *config.Route) bool {
 		if r.When == nil || !deadline.IsZero() && time.Now().After(deadline) {
 			return false
 		}
 		holds, err := r.When.Holds(event)
+		if holds {
+			passed = append(passed, r)
+		}
 		return err == nil && !holds
 	})
+	return routes, passed
 }
 
 // Subject is an event as expressions see it.
