@@ -40,7 +40,7 @@ SELECT beside.pivot FROM (
     UNION ALL
     SELECT later.pivot, later.event_id FROM hookledger.events_under(@email_terms::bigint[], @ids::bigint[], 'after', 1) later
 ) beside
-WHERE (SELECT o.owner_term FROM hookledger.payment_facts o WHERE o.event_id = beside.event_id)
+WHERE (SELECT o.owner_term FROM hookledger.all_facts o WHERE o.event_id = beside.event_id LIMIT 1)
     <> (SELECT p.owner_term FROM hookledger.payment_facts p WHERE p.event_id = beside.pivot);
 
 -- name: PaymentsNear :many
@@ -71,9 +71,15 @@ WHERE near.object_term NOT IN (f.object_term, f.link_term) AND near.link_term <>
 UNION
 SELECT hit.pivot, hit.event_id
 FROM referenced, hookledger.events_under(referenced.terms, referenced.ids, 'apart', @per_key::integer) hit,
-    LATERAL (SELECT p.object_term, p.link_term FROM hookledger.payment_facts p WHERE p.event_id = hit.event_id AND p.twin <> 0 OFFSET 0) other,
+    LATERAL (SELECT p.object_term, p.link_term FROM hookledger.all_facts p WHERE p.event_id = hit.event_id AND p.may_be_paid LIMIT 1) other,
     LATERAL (SELECT p.object_term, p.link_term FROM hookledger.payment_facts p WHERE p.event_id = hit.pivot OFFSET 0) this
 WHERE other.object_term NOT IN (this.object_term, this.link_term) AND other.link_term <> this.object_term;
+
+-- name: EventsBesidePacked :many
+-- Those of the events that the two queries above cannot screen: they are packed, or were paid near one that is.
+SELECT asked.id::bigint AS id FROM hookledger.packed_until u, unnest(@ids::bigint[]) AS asked (id)
+WHERE u.one AND u.last_event > 0 AND (asked.id <= u.last_event OR (
+    SELECT (f.twin <> 0 OR f.card_twin <> 0) AND f.paid_at <= u.paid_at + @max_gap::bigint FROM hookledger.payment_facts f WHERE f.event_id = asked.id));
 
 -- name: WatchTerms :exec
 INSERT INTO hookledger.watched_terms (term) SELECT unnest(@terms::bigint[]) ON CONFLICT DO NOTHING;

@@ -59,7 +59,7 @@ LIMIT 1;
 --     cannot serve, so the search goes by the entity's few rows and not by all that is due.
 WITH allowance AS (
     -- 1. How many calls may start now.
-    SELECT d.opened_at IS NOT NULL AS probing, credit.since AS credit_since,
+    SELECT d.opened_at IS NOT NULL AS probing, credit.since AS credit_since, busy.entities AS busy_entities,
            greatest(0, CASE
                WHEN d.paused_at IS NOT NULL THEN 0
                -- One probe at a time. An untried delivery waits out the second between probes, but no longer back-off.
@@ -77,7 +77,7 @@ WITH allowance AS (
         SELECT greatest(d.next_call_at, statement_timestamp() - interval '100 milliseconds') AS since
     ) credit
     CROSS JOIN (
-        SELECT count(*) AS calls FROM hookledger.queue l
+        SELECT count(*) AS calls, array_agg(l.entity_key) AS entities FROM hookledger.queue l
         WHERE l.destination = @destination::text AND l.status = 'processing' AND l.lease_until > now()
     ) busy
     WHERE d.name = @destination
@@ -88,6 +88,7 @@ WITH allowance AS (
     -- the second of each, and so on, with the routes in the caller's order. A probe is the untried delivery if one is
     -- given, and otherwise the least recently tried of all, or one event that always fails would be every probe.
     SELECT c.*, class.replayed AND NOT (SELECT probing FROM allowance) AS yields,
+           coalesce(c.entity_key = ANY((SELECT busy_entities FROM allowance)::bytea[]), false) AS entity_busy,
            CASE WHEN (SELECT probing FROM allowance) THEN 0
                 ELSE c.place * cardinality(@routes::text[]) + array_position(@routes::text[], route.name) END AS turn
     FROM (SELECT unnest(@routes::text[]) AS name) route
@@ -113,6 +114,8 @@ WITH allowance AS (
     -- 3. Whether each candidate's entity lets it go. MATERIALIZED has that worked out once for both of the parts below.
     SELECT c.event_id, c.id, older.event_id AS older_event_id, older.id AS older_id, row_number() OVER (ROWS UNBOUNDED PRECEDING) AS place, CASE
         WHEN c.entity_key IS NULL THEN 'take'
+        -- The commonest case of the next one, and it takes no look-up.
+        WHEN c.entity_busy THEN 'behind'
         -- Another event has the entity's turn on this route, or is ahead at this destination.
         WHEN EXISTS (
             SELECT 1 FROM hookledger.queue s
@@ -140,7 +143,7 @@ WITH allowance AS (
         SELECT s.event_id, s.id, s.token,
                s.route = c.route AND (s.create_by > now()) IS NOT TRUE AND NOT (SELECT probing FROM allowance) AS unhindered
         FROM hookledger.queue s
-        WHERE NOT c.active AND s.entity_key = c.entity_key AND s.destination = @destination AND s.status IN ('pending', 'failed')
+        WHERE NOT c.active AND NOT c.entity_busy AND s.entity_key = c.entity_key AND s.destination = @destination AND s.status IN ('pending', 'failed')
           AND (s.order_rule, s.version, s.phase, s.id) < (c.order_rule, c.version, c.phase, c.id)
           AND greatest(s.due_at, now()) = now() AND array_position(@routes::text[], s.route) IS NOT NULL
           AND NOT (s.status = 'failed' AND (SELECT probing FROM allowance))
@@ -203,17 +206,6 @@ LEFT JOIN LATERAL (
 -- The events of leased steps.
 SELECT e.id, e.key, e.tenant, e.event_id, e.type, e.entity, e.origin, e.body_sha256 FROM hookledger.events e WHERE e.id = ANY(@ids::bigint[]);
 
--- name: LoadJustLeased :many
--- What LoadSteps and ReadBodies give, for the steps that this transaction has leased.
-WITH leased AS (
-    SELECT array_agg(q.event_id) AS ids, array_agg(q.body_sha256) AS hashes FROM hookledger.queue q
-    WHERE q.destination = @destination::text AND q.status = 'processing' AND q.worker = @worker::text AND q.moved_at >= now()
-)
-SELECT e.id, e.key, e.tenant, e.event_id, e.type, e.entity, e.origin, e.body_sha256,
-       b.sha256::bytea AS sha256, b.headers::bytea AS headers, b.body::bytea AS body, b.packed::bytea AS packed
-FROM leased, hookledger.bodies_of(leased.ids, leased.hashes, @max_bytes::integer) b,
-    LATERAL (SELECT * FROM hookledger.events ev WHERE ev.id = b.event_id OFFSET 0) e;
-
 -- name: LoadTrails :many
 SELECT id, trail FROM hookledger.events WHERE id = ANY(@ids::bigint[]);
 
@@ -232,3 +224,10 @@ RETURNING q.id;
 -- name: StandingLeases :many
 -- The tokens that these events' deliveries are in flight under. It locks nothing, so it never waits for staff.
 SELECT event_id, id, token FROM hookledger.queue WHERE event_id = ANY(@event_ids::bigint[]) AND lease_until IS NOT NULL;
+
+-- name: RequireLease :exec
+-- Fails the transaction unless the delivery is still at this token, and keeps it there.
+SELECT hookledger.require_lease(@event_id::bigint, @id::bigint, @token::bigint);
+
+-- name: HasTakenEffect :one
+SELECT EXISTS (SELECT 1 FROM hookledger.effects WHERE key = @key);

@@ -25,10 +25,22 @@ UNION
 SELECT later.event_id
 FROM hookledger.events_under(sqlc.arg(terms)::bigint[], array_fill(sqlc.arg(event_id)::bigint - 1, ARRAY[cardinality(sqlc.arg(terms)::bigint[])]), 'after', sqlc.arg(each_way)::integer) later;
 
+-- name: PackedCardsAround :many
+-- PaymentsNear cannot tell a packed fact's card. So for those of the payments that may be near one, this gives the events
+-- that arrived beside them under their card's term.
+WITH old AS (
+    SELECT array_agg(p.term) AS terms, array_agg(p.id) AS ids
+    FROM (SELECT unnest(@terms::bigint[]) AS term, unnest(@ids::bigint[]) AS id, unnest(@paid_at::bigint[]) AS paid_at) p
+    WHERE p.paid_at <= (SELECT u.paid_at + @max_gap::bigint FROM hookledger.packed_until u WHERE u.one)
+)
+SELECT earlier.event_id::bigint AS event_id FROM old, hookledger.events_under(old.terms, old.ids, 'before', @each_way::integer) earlier
+UNION
+SELECT later.event_id FROM old, hookledger.events_under(old.terms, old.ids, 'after', @each_way::integer) later;
+
 -- name: FactsOfEvents :many
 SELECT e.id, e.source, e.tenant, e.event_id, e.type, e.received_at, e.body_sha256, f.fact::bytea AS fact
 FROM hookledger.events e,
-    LATERAL (SELECT coalesce(p.packed, convert_to(p.fact, 'UTF8')) AS fact FROM hookledger.payment_facts p WHERE p.event_id = e.id OFFSET 0) f
+    LATERAL (SELECT p.stored AS fact FROM hookledger.all_facts p WHERE p.event_id = e.id LIMIT 1) f
 WHERE e.id = ANY (sqlc.arg(ids)::bigint[]);
 
 -- name: HandlingOfEvents :many

@@ -90,8 +90,8 @@ const charge = `{
 }`
 
 // appendEvent appends a new event.
-func appendEvent(to []byte, random *rand.Rand) []byte {
-	return appendVersion(to, random, freshID(random), time.Now().Unix())
+func appendEvent(to []byte, random *rand.Rand, age time.Duration) []byte {
+	return appendVersion(to, random, freshID(random), time.Now().Add(-age).Unix())
 }
 
 // appendVersion adds an event about the charge with this id, as of a time in Unix seconds.

@@ -35,6 +35,8 @@ type Load struct {
 	// Entities, when set, has the events be versions of that many charges. They come in order, unless Shuffled.
 	Entities int
 	Shuffled bool
+	// Age is how long ago new events happened.
+	Age time.Duration
 }
 
 // Answers are what a load got. Every one was a 200.
@@ -51,7 +53,7 @@ func (a Answers) PerSecond() float64 { return float64(a.Count) / a.Elapsed.Secon
 func (l Load) Send(ctx context.Context, address string) (Answers, error) {
 	storm := make([][]byte, l.Storm)
 	for i := range storm {
-		storm[i] = appendEvent(nil, newRandom())
+		storm[i] = appendEvent(nil, newRandom(), l.Age)
 	}
 	var (
 		began   = time.Now()
@@ -110,7 +112,7 @@ func (l Load) sendOn(ctx context.Context, address string, storm [][]byte, next f
 			}
 			body = appendVersion(body[:0], random, strconv.FormatInt(n%int64(l.Entities), 10), firstVersion+version)
 		default:
-			body = appendEvent(body[:0], random)
+			body = appendEvent(body[:0], random, l.Age)
 		}
 		now := strconv.FormatInt(time.Now().Unix(), 10)
 		request = fmt.Appendf(request[:0], "POST /webhooks/%s HTTP/1.1\r\nHost: %s\r\nUser-Agent: Stripe/1.0\r\nAccept: */*\r\n"+

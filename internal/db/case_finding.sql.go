@@ -28,6 +28,38 @@ func (q *Queries) CaseBacklog(ctx context.Context) (HookledgerCaseBacklog, error
 	return i, err
 }
 
+const eventsBesidePacked = `-- name: EventsBesidePacked :many
+SELECT asked.id::bigint AS id FROM hookledger.packed_until u, unnest($1::bigint[]) AS asked (id)
+WHERE u.one AND u.last_event > 0 AND (asked.id <= u.last_event OR (
+    SELECT (f.twin <> 0 OR f.card_twin <> 0) AND f.paid_at <= u.paid_at + $2::bigint FROM hookledger.payment_facts f WHERE f.event_id = asked.id))
+`
+
+type EventsBesidePackedParams struct {
+	Ids    []int64
+	MaxGap int64
+}
+
+// Those of the events that the two queries above cannot screen: they are packed, or were paid near one that is.
+func (q *Queries) EventsBesidePacked(ctx context.Context, arg EventsBesidePackedParams) ([]int64, error) {
+	rows, err := q.db.Query(ctx, eventsBesidePacked, arg.Ids, arg.MaxGap)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []int64{}
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const noticeDelivered = `-- name: NoticeDelivered :one
 WITH known AS (
     SELECT k.event_id FROM hookledger.undelivered_payments k WHERE k.event_id > $2::bigint ORDER BY k.event_id LIMIT $1::integer
@@ -128,7 +160,7 @@ WHERE near.object_term NOT IN (f.object_term, f.link_term) AND near.link_term <>
 UNION
 SELECT hit.pivot, hit.event_id
 FROM referenced, hookledger.events_under(referenced.terms, referenced.ids, 'apart', $3::integer) hit,
-    LATERAL (SELECT p.object_term, p.link_term FROM hookledger.payment_facts p WHERE p.event_id = hit.event_id AND p.twin <> 0 OFFSET 0) other,
+    LATERAL (SELECT p.object_term, p.link_term FROM hookledger.all_facts p WHERE p.event_id = hit.event_id AND p.may_be_paid LIMIT 1) other,
     LATERAL (SELECT p.object_term, p.link_term FROM hookledger.payment_facts p WHERE p.event_id = hit.pivot OFFSET 0) this
 WHERE other.object_term NOT IN (this.object_term, this.link_term) AND other.link_term <> this.object_term
 `
@@ -333,7 +365,7 @@ SELECT beside.pivot FROM (
     UNION ALL
     SELECT later.pivot, later.event_id FROM hookledger.events_under($2::bigint[], $1::bigint[], 'after', 1) later
 ) beside
-WHERE (SELECT o.owner_term FROM hookledger.payment_facts o WHERE o.event_id = beside.event_id)
+WHERE (SELECT o.owner_term FROM hookledger.all_facts o WHERE o.event_id = beside.event_id LIMIT 1)
     <> (SELECT p.owner_term FROM hookledger.payment_facts p WHERE p.event_id = beside.pivot)
 `
 

@@ -194,6 +194,15 @@ func (q *Queries) LockEvents(ctx context.Context, ids []int64) error {
 	return err
 }
 
+const removePackedTermsOfEvents = `-- name: RemovePackedTermsOfEvents :exec
+SELECT hookledger.remove_packed_terms($1::bigint[], NULL, -9223372036854775807 - 1, 9223372036854775807)
+`
+
+func (q *Queries) RemovePackedTermsOfEvents(ctx context.Context, ids []int64) error {
+	_, err := q.db.Exec(ctx, removePackedTermsOfEvents, ids)
+	return err
+}
+
 const removeTermsOfEvents = `-- name: RemoveTermsOfEvents :exec
 DELETE FROM hookledger.search_terms WHERE event_id = ANY($1::bigint[])
 `

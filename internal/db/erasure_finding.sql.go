@@ -235,7 +235,7 @@ func (q *Queries) EventsUnderTerms(ctx context.Context, terms []int64) ([]int64,
 
 const eventsWithFacts = `-- name: EventsWithFacts :many
 SELECT e.id, e.source, e.tenant, e.event_id, e.type, e.entity, e.received_at, e.body_sha256,
-       (SELECT coalesce(f.packed, convert_to(f.fact, 'UTF8')) FROM hookledger.payment_facts f WHERE f.event_id = e.id)::bytea AS fact,
+       (SELECT f.stored FROM hookledger.all_facts f WHERE f.event_id = e.id LIMIT 1)::bytea AS fact,
        EXISTS (SELECT 1 FROM hookledger.erased_events x WHERE x.event_id = e.id OFFSET 0) AS erased
 FROM hookledger.events e WHERE e.id = ANY($1::bigint[]) ORDER BY e.id
 `

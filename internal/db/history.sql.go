@@ -12,9 +12,9 @@ const eventsInOpenCases = `-- name: EventsInOpenCases :many
 WITH held AS MATERIALIZED (
     SELECT t.term FROM hookledger.cases c JOIN hookledger.case_terms t ON t.case_id = c.id WHERE c.closed_at IS NULL
     UNION
-    SELECT f.owner_term FROM hookledger.cases c JOIN hookledger.payment_facts f ON f.event_id = c.event_id WHERE c.closed_at IS NULL
+    SELECT (SELECT f.owner_term FROM hookledger.all_facts f WHERE f.event_id = c.event_id LIMIT 1) FROM hookledger.cases c WHERE c.closed_at IS NULL
 )
-SELECT f.event_id FROM hookledger.payment_facts f
+SELECT f.event_id FROM hookledger.all_facts f
 WHERE f.event_id = ANY($1::bigint[])
   AND EXISTS (SELECT 1 FROM held h WHERE h.term <> 0 AND h.term IN (f.owner_term, f.link_term, f.object_term, f.invoice_term))
 `

@@ -102,10 +102,21 @@ func (q *Queries) FindUntried(ctx context.Context, arg FindUntriedParams) ([]Fin
 	return items, nil
 }
 
+const hasTakenEffect = `-- name: HasTakenEffect :one
+SELECT EXISTS (SELECT 1 FROM hookledger.effects WHERE key = $1)
+`
+
+func (q *Queries) HasTakenEffect(ctx context.Context, key string) (bool, error) {
+	row := q.db.QueryRow(ctx, hasTakenEffect, key)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const leaseSteps = `-- name: LeaseSteps :many
 WITH allowance AS (
     -- 1. How many calls may start now.
-    SELECT d.opened_at IS NOT NULL AS probing, credit.since AS credit_since,
+    SELECT d.opened_at IS NOT NULL AS probing, credit.since AS credit_since, busy.entities AS busy_entities,
            greatest(0, CASE
                WHEN d.paused_at IS NOT NULL THEN 0
                -- One probe at a time. An untried delivery waits out the second between probes, but no longer back-off.
@@ -123,7 +134,7 @@ WITH allowance AS (
         SELECT greatest(d.next_call_at, statement_timestamp() - interval '100 milliseconds') AS since
     ) credit
     CROSS JOIN (
-        SELECT count(*) AS calls FROM hookledger.queue l
+        SELECT count(*) AS calls, array_agg(l.entity_key) AS entities FROM hookledger.queue l
         WHERE l.destination = $1::text AND l.status = 'processing' AND l.lease_until > now()
     ) busy
     WHERE d.name = $1
@@ -134,6 +145,7 @@ WITH allowance AS (
     -- the second of each, and so on, with the routes in the caller's order. A probe is the untried delivery if one is
     -- given, and otherwise the least recently tried of all, or one event that always fails would be every probe.
     SELECT c.event_id, c.id, c.route, c.entity_key, c.order_rule, c.version, c.phase, c.active, c.create_by, c.due_at, c.place, class.replayed AND NOT (SELECT probing FROM allowance) AS yields,
+           coalesce(c.entity_key = ANY((SELECT busy_entities FROM allowance)::bytea[]), false) AS entity_busy,
            CASE WHEN (SELECT probing FROM allowance) THEN 0
                 ELSE c.place * cardinality($7::text[]) + array_position($7::text[], route.name) END AS turn
     FROM (SELECT unnest($7::text[]) AS name) route
@@ -159,6 +171,8 @@ WITH allowance AS (
     -- 3. Whether each candidate's entity lets it go. MATERIALIZED has that worked out once for both of the parts below.
     SELECT c.event_id, c.id, older.event_id AS older_event_id, older.id AS older_id, row_number() OVER (ROWS UNBOUNDED PRECEDING) AS place, CASE
         WHEN c.entity_key IS NULL THEN 'take'
+        -- The commonest case of the next one, and it takes no look-up.
+        WHEN c.entity_busy THEN 'behind'
         -- Another event has the entity's turn on this route, or is ahead at this destination.
         WHEN EXISTS (
             SELECT 1 FROM hookledger.queue s
@@ -186,7 +200,7 @@ WITH allowance AS (
         SELECT s.event_id, s.id, s.token,
                s.route = c.route AND (s.create_by > now()) IS NOT TRUE AND NOT (SELECT probing FROM allowance) AS unhindered
         FROM hookledger.queue s
-        WHERE NOT c.active AND s.entity_key = c.entity_key AND s.destination = $1 AND s.status IN ('pending', 'failed')
+        WHERE NOT c.active AND NOT c.entity_busy AND s.entity_key = c.entity_key AND s.destination = $1 AND s.status IN ('pending', 'failed')
           AND (s.order_rule, s.version, s.phase, s.id) < (c.order_rule, c.version, c.phase, c.id)
           AND greatest(s.due_at, now()) = now() AND array_position($7::text[], s.route) IS NOT NULL
           AND NOT (s.status = 'failed' AND (SELECT probing FROM allowance))
@@ -356,72 +370,6 @@ func (q *Queries) LeaseSteps(ctx context.Context, arg LeaseStepsParams) ([]Lease
 	return items, nil
 }
 
-const loadJustLeased = `-- name: LoadJustLeased :many
-WITH leased AS (
-    SELECT array_agg(q.event_id) AS ids, array_agg(q.body_sha256) AS hashes FROM hookledger.queue q
-    WHERE q.destination = $2::text AND q.status = 'processing' AND q.worker = $3::text AND q.moved_at >= now()
-)
-SELECT e.id, e.key, e.tenant, e.event_id, e.type, e.entity, e.origin, e.body_sha256,
-       b.sha256::bytea AS sha256, b.headers::bytea AS headers, b.body::bytea AS body, b.packed::bytea AS packed
-FROM leased, hookledger.bodies_of(leased.ids, leased.hashes, $1::integer) b,
-    LATERAL (SELECT id, received_at, entity_term, version, phase, version_is_time, key, source, tenant, event_id, type, entity, origin, routing, api_version, unreadable, body_sha256, fingerprint, trail, order_rule, first_sha256 FROM hookledger.events ev WHERE ev.id = b.event_id OFFSET 0) e
-`
-
-type LoadJustLeasedParams struct {
-	MaxBytes    int32
-	Destination string
-	Worker      string
-}
-
-type LoadJustLeasedRow struct {
-	ID         int64
-	Key        []byte
-	Tenant     string
-	EventID    string
-	Type       string
-	Entity     string
-	Origin     string
-	BodySHA256 []byte
-	SHA256     []byte
-	Headers    []byte
-	Body       []byte
-	Packed     []byte
-}
-
-// What LoadSteps and ReadBodies give, for the steps that this transaction has leased.
-func (q *Queries) LoadJustLeased(ctx context.Context, arg LoadJustLeasedParams) ([]LoadJustLeasedRow, error) {
-	rows, err := q.db.Query(ctx, loadJustLeased, arg.MaxBytes, arg.Destination, arg.Worker)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	items := []LoadJustLeasedRow{}
-	for rows.Next() {
-		var i LoadJustLeasedRow
-		if err := rows.Scan(
-			&i.ID,
-			&i.Key,
-			&i.Tenant,
-			&i.EventID,
-			&i.Type,
-			&i.Entity,
-			&i.Origin,
-			&i.BodySHA256,
-			&i.SHA256,
-			&i.Headers,
-			&i.Body,
-			&i.Packed,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const loadSteps = `-- name: LoadSteps :many
 SELECT e.id, e.key, e.tenant, e.event_id, e.type, e.entity, e.origin, e.body_sha256 FROM hookledger.events e WHERE e.id = ANY($1::bigint[])
 `
@@ -566,6 +514,22 @@ func (q *Queries) RenewLeases(ctx context.Context, arg RenewLeasesParams) ([]int
 		return nil, err
 	}
 	return items, nil
+}
+
+const requireLease = `-- name: RequireLease :exec
+SELECT hookledger.require_lease($1::bigint, $2::bigint, $3::bigint)
+`
+
+type RequireLeaseParams struct {
+	EventID int64
+	ID      int64
+	Token   int64
+}
+
+// Fails the transaction unless the delivery is still at this token, and keeps it there.
+func (q *Queries) RequireLease(ctx context.Context, arg RequireLeaseParams) error {
+	_, err := q.db.Exec(ctx, requireLease, arg.EventID, arg.ID, arg.Token)
+	return err
 }
 
 const standingLeases = `-- name: StandingLeases :many

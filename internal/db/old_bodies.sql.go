@@ -69,7 +69,7 @@ WITH disputed AS MATERIALIZED (
     SELECT e.id, e.source, e.tenant, fact.owner_term, fact.term
     FROM hookledger.events e, LATERAL (
         SELECT f.owner_term, unnest(ARRAY[f.link_term, f.invoice_term, CASE WHEN f.is_payment THEN f.object_term ELSE 0 END]) AS term
-        FROM hookledger.payment_facts f WHERE f.event_id = e.id
+        FROM hookledger.all_facts f WHERE f.event_id = e.id
     ) fact
     WHERE e.id = ANY($1::bigint[]) AND EXISTS (SELECT 1 FROM disputed)
 ), theirs AS MATERIALIZED (
@@ -78,7 +78,7 @@ WITH disputed AS MATERIALIZED (
     SELECT link.source, link.tenant, link.term
     FROM (SELECT DISTINCT o.source, o.tenant, o.term FROM own o WHERE o.term <> 0) link,
         LATERAL (SELECT hookledger.events_naming(link.term, 1000) AS event_id) found,
-        LATERAL (SELECT f.owner_term FROM hookledger.payment_facts f WHERE f.event_id = found.event_id OFFSET 0) fact
+        LATERAL (SELECT f.owner_term FROM hookledger.all_facts f WHERE f.event_id = found.event_id OFFSET 0) fact
     WHERE ((link.source, link.tenant, fact.owner_term) IN (SELECT d.source, d.tenant, d.term FROM disputed d)) IS TRUE
 )
 SELECT DISTINCT o.id FROM own o
@@ -204,7 +204,7 @@ SELECT EXISTS (
         UNION ALL
         SELECT unnest(i.event_ids) FROM hookledger.index_queue i WHERE s.high >= ANY(i.event_ids)
         UNION ALL
-        SELECT f.event_id FROM hookledger.payment_facts f
+        SELECT f.event_id FROM hookledger.all_facts f
         WHERE EXISTS (SELECT 1 FROM hookledger.open_disputes) AND f.event_id BETWEEN s.low AND s.high
     ) held
     WHERE held.event_id BETWEEN s.low AND s.high AND hookledger.has_body_between(held.event_id, $3::timestamptz, $4::timestamptz)

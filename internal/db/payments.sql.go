@@ -205,7 +205,7 @@ func (q *Queries) EventsByTerms(ctx context.Context, arg EventsByTermsParams) ([
 const factsOfEvents = `-- name: FactsOfEvents :many
 SELECT e.id, e.source, e.tenant, e.event_id, e.type, e.received_at, e.body_sha256, f.fact::bytea AS fact
 FROM hookledger.events e,
-    LATERAL (SELECT coalesce(p.packed, convert_to(p.fact, 'UTF8')) AS fact FROM hookledger.payment_facts p WHERE p.event_id = e.id OFFSET 0) f
+    LATERAL (SELECT p.stored AS fact FROM hookledger.all_facts p WHERE p.event_id = e.id LIMIT 1) f
 WHERE e.id = ANY ($1::bigint[])
 `
 
@@ -425,6 +425,53 @@ func (q *Queries) OpenDisputeEvents(ctx context.Context, maxDisputes int32) ([]O
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const packedCardsAround = `-- name: PackedCardsAround :many
+WITH old AS (
+    SELECT array_agg(p.term) AS terms, array_agg(p.id) AS ids
+    FROM (SELECT unnest($1::bigint[]) AS term, unnest($2::bigint[]) AS id, unnest($3::bigint[]) AS paid_at) p
+    WHERE p.paid_at <= (SELECT u.paid_at + $4::bigint FROM hookledger.packed_until u WHERE u.one)
+)
+SELECT earlier.event_id::bigint AS event_id FROM old, hookledger.events_under(old.terms, old.ids, 'before', $5::integer) earlier
+UNION
+SELECT later.event_id FROM old, hookledger.events_under(old.terms, old.ids, 'after', $5::integer) later
+`
+
+type PackedCardsAroundParams struct {
+	Terms   []int64
+	Ids     []int64
+	PaidAt  []int64
+	MaxGap  int64
+	EachWay int32
+}
+
+// PaymentsNear cannot tell a packed fact's card. So for those of the payments that may be near one, this gives the events
+// that arrived beside them under their card's term.
+func (q *Queries) PackedCardsAround(ctx context.Context, arg PackedCardsAroundParams) ([]int64, error) {
+	rows, err := q.db.Query(ctx, packedCardsAround,
+		arg.Terms,
+		arg.Ids,
+		arg.PaidAt,
+		arg.MaxGap,
+		arg.EachWay,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []int64{}
+	for rows.Next() {
+		var event_id int64
+		if err := rows.Scan(&event_id); err != nil {
+			return nil, err
+		}
+		items = append(items, event_id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

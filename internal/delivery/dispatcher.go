@@ -52,11 +52,8 @@ type dispatcher struct {
 	inFlight   int
 	unrecorded []result
 	lookahead  int32
-	// backlogged says that the last turn leased SQL steps that had waited, whose events are unlikely to be in memory.
-	backlogged bool
-	// justLoaded is what the last turn read for those that it leased.
-	justLoaded []db.LoadJustLeasedRow
 	restUntil  time.Time
+	lanes      functionLanes
 	// probing says that the breaker was open at the last turn, and the destination not paused.
 	probing bool
 	// breakerOpen is what the log last said.
@@ -122,7 +119,9 @@ func (d *dispatcher) run(ctx context.Context) {
 }
 
 func (d *dispatcher) collect(r result) {
-	d.inFlight--
+	if d.inFlight--; r.lane != nil {
+		d.lanes.finish(r)
+	}
 	d.unrecorded = append(d.unrecorded, r)
 }
 
@@ -142,7 +141,7 @@ func (d *dispatcher) turn(ctx, steps context.Context, leasing bool) (time.Durati
 		ask = d.leaseParams(settings, destination)
 	}
 	if d.hasCalledFunction {
-		defer func() { d.w.functions.keep(d, d.inFlight) }()
+		defer func() { d.w.functions.keep(d, d.lanes.open) }()
 	}
 	if ask.Room <= 0 && len(d.unrecorded) == 0 {
 		return 0, nil
@@ -204,9 +203,12 @@ func (d *dispatcher) begin(steps context.Context, settings *config.Settings, row
 		})
 	}
 	if len(leases) > 0 {
+		if d.hasCalledFunction {
+			d.lanes.fill(leases)
+		}
 		d.inFlight += len(leases)
 		d.w.leases.add(leases, at)
-		go d.start(steps, leases, d.justLoaded)
+		go d.start(steps, leases)
 	}
 	if more {
 		passedOver = 2*d.lookahead + 16
@@ -219,7 +221,8 @@ func (d *dispatcher) leaseParams(settings *config.Settings, destination *config.
 	room := min(destination.Concurrency-d.inFlight, maxLeaseBatch)
 	if destination.Function != "" {
 		d.hasCalledFunction = true
-		room = d.w.functions.reserve(d, d.inFlight, room, countFunctions(settings))
+		d.lanes.reserved = d.w.functions.reserve(d, d.lanes.open, room, countFunctions(settings))
+		room = min(room, d.lanes.reserved*d.lanes.length())
 	} else {
 		d.leaveFunctionPool()
 	}
@@ -256,15 +259,7 @@ func (d *dispatcher) exchange(ctx context.Context, settings *config.Settings, re
 	if ask.Room > 0 {
 		statements = append(statements, func(q *db.Queries) (err error) { rows, err = q.LeaseSteps(ctx, ask); return err })
 	}
-	if d.justLoaded = nil; ask.Room > 0 && d.backlogged { // A function has few connections, and each would idle for a round trip.
-		wanted := db.LoadJustLeasedParams{Destination: d.id, Worker: d.w.Name, MaxBytes: smallBody}
-		statements = append(statements, func(q *db.Queries) (err error) { d.justLoaded, err = q.LoadJustLeased(ctx, wanted); return err })
-	}
-	err := db.Pipeline(ctx, d.w.Pool, statements...)
-	if ask.Room > 0 {
-		d.backlogged = err == nil && d.hasCalledFunction && hasWaited(rows)
-	}
-	if err != nil {
+	if err := db.Pipeline(ctx, d.w.Pool, statements...); err != nil {
 		return nil, err
 	}
 	if state.BreakerOpen && !d.breakerOpen {

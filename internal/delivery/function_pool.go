@@ -15,8 +15,8 @@ const (
 	connsAlone       = 18
 )
 
-// functionShares divides the function pool among dispatchers. A connection is reserved before its step is leased, so
-// that no step waits for one under a lease.
+// functionShares divides the function pool among dispatchers. A connection is reserved before its steps are leased, so
+// that no step waits for another function under a lease.
 //
 // Busy destinations share equally. Connections are kept free for the idle ones, up to half of the pool, so a slow
 // function cannot take another's first. When even those are gone, destinations with none are served in turn.

@@ -21,6 +21,7 @@ type lease struct {
 	destination *config.Destination
 	source      *config.Source
 	term        time.Duration
+	lane        *lane // Nil unless the destination is a function.
 	// confirmedAt is a moment, by this process's clock, from which the lease is known to last a whole term. It is
 	// guarded by heldLeases.
 	confirmedAt time.Time

@@ -7,12 +7,11 @@ import (
 
 	"github.com/hookledger/hookledger/internal/db"
 	"github.com/hookledger/hookledger/internal/ledger"
-	"github.com/hookledger/hookledger/internal/pack"
 )
 
-// load gathers what leased steps need in order to run. For events that this process has just received or that came
-// with their leases, and that tie with no other, it asks the database nothing.
-func (d *dispatcher) load(ctx context.Context, leases []*lease, loaded []db.LoadJustLeasedRow) ([]step, error) {
+// load gathers what leased steps need in order to run. For events that this process has just received, and that
+// tie with no other, it asks the database nothing.
+func (d *dispatcher) load(ctx context.Context, leases []*lease) ([]step, error) {
 	var (
 		steps   = make([]step, len(leases))
 		missing = db.ReadBodiesParams{MaxBytes: smallBody}
@@ -25,9 +24,7 @@ func (d *dispatcher) load(ctx context.Context, leases []*lease, loaded []db.Load
 		if e := d.w.Intake.Recent(l.EventID, l.QueuedAt); e != nil && l.BodySHA256 == nil {
 			steps[i].event = db.LoadStepsRow{Key: e.Key, Tenant: e.Tenant, EventID: e.EventID, Type: e.Type, Entity: e.Entity, Origin: string(e.Origin)}
 			steps[i].stored = &ledger.Stored{Headers: e.Headers, Body: e.Body}
-			continue
-		}
-		if steps[i].takeFrom(loaded) {
+			steps[i].passedFilter = l.Attempt == 1 && slices.Contains(e.Passed, l.route)
 			continue
 		}
 		missing.EventIds, missing.Hashes = append(missing.EventIds, l.EventID), append(missing.Hashes, l.BodySHA256)
@@ -65,21 +62,4 @@ func (d *dispatcher) load(ctx context.Context, leases []*lease, loaded []db.Load
 		hashes[event.ID] = event.Trail
 	}
 	return steps, err
-}
-
-// takeFrom reports whether the step's event and whole body were among the rows.
-func (s *step) takeFrom(loaded []db.LoadJustLeasedRow) bool {
-	for _, row := range loaded {
-		if row.ID != s.EventID || string(row.SHA256) != cmp.Or(string(s.BodySHA256), string(row.BodySHA256)) {
-			continue
-		}
-		headers, body, err := pack.Open(row.Headers, row.Body, row.Packed)
-		if err != nil || body == nil {
-			return false
-		}
-		s.event = db.LoadStepsRow{Key: row.Key, Tenant: row.Tenant, EventID: row.EventID, Type: row.Type, Entity: row.Entity, Origin: row.Origin}
-		s.stored = &ledger.Stored{Headers: headers, Body: body}
-		return true
-	}
-	return false
 }

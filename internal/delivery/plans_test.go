@@ -24,6 +24,7 @@ import (
 	"github.com/hookledger/hookledger/internal/payments"
 	"github.com/hookledger/hookledger/internal/search"
 	"github.com/hookledger/hookledger/internal/testkit/apptest"
+	"github.com/hookledger/hookledger/internal/testkit/packtest"
 	"github.com/hookledger/hookledger/internal/testkit/pgtest"
 	"github.com/hookledger/hookledger/internal/traffic"
 )
@@ -41,7 +42,7 @@ var hotQueries = []string{
 	"AnyLeaseLapsed", "YieldIdleTurns", "EntitiesLeftWaiting", "EventsToRead", "CandidatesByTime", "CandidatesByTerm",
 	"CandidatesByStatus", "EventsMatching", "EventsByID", "ListUnfinished", "AttemptsOfEvent", "SettledOfEvents",
 	"SourceSpan", "TypesNeverSent", "EventsByTerms", "FactsOfEvents", "HandlingOfEvents",
-	"WatchedEvents", "PaymentsNear", "DeliveryOfEvents", "CasesByTerms", "OpenCases", "ClosedCases", "NotesOfSubjects", insideFunctions,
+	"TakePackedFacts", "EventsBesidePacked", "WatchedEvents", "PaymentsNear", "DeliveryOfEvents", "CasesByTerms", "OpenCases", "ClosedCases", "NotesOfSubjects", insideFunctions,
 }
 
 type planNode struct {
@@ -56,7 +57,7 @@ type planNode struct {
 
 // faults lists the nodes that scan a table that grows, or read a good part of it through an index.
 func (n planNode) faults() (found []string) {
-	grows := n.Table != "" && n.Table != "destinations" && n.Table != "processes" && n.Table != "index_rules" && n.Table != "case_backlog"
+	grows := !slices.Contains([]string{"", "destinations", "processes", "index_rules", "case_backlog", "packed_until"}, n.Table)
 	if read := (n.Rows + n.Removed) * n.Loops; grows && (n.Type == "Seq Scan" || read > seeded/3) {
 		found = append(found, fmt.Sprintf("%s on %s %s read %.0f rows", n.Type, n.Table, n.Index, read))
 	}
@@ -132,6 +133,9 @@ func TestHotQueriesStayOnIndexesHoweverWrongTheStatisticsAre(t *testing.T) {
 	w.round("empty")
 	w.claim("customer.subscription.created", "done", seeded)
 	w.claim("invoice.created", "held", seeded)
+	w.claim("charge.captured", "packed", seeded)
+	w.finish()
+	packtest.All(t, pool)
 	w.claim("charge.captured", "paid", seeded)
 	w.finish()
 

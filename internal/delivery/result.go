@@ -64,12 +64,15 @@ type result struct {
 	firstTry bool
 	// recorded says that a SQL step has committed this result itself.
 	recorded bool
+	// lane is a SQL step's, and callTime how long it had the connection, or waited for it in vain.
+	lane     *lane
+	callTime time.Duration
 }
 
 func (l *lease) resultOf(a attempt, status ledger.Status) result {
 	return result{
 		Row: l.row(), source: l.Source, destination: l.destination.ID, firstStep: l.route.StepIDs[0], entityKey: l.EntityKey,
-		attempt: a, status: status, failures: l.Failures, firstTry: l.Attempt == 1 && !l.Probe,
+		attempt: a, status: status, failures: l.Failures, firstTry: l.Attempt == 1 && !l.Probe, lane: l.lane,
 	}
 }
 

@@ -23,7 +23,7 @@ const (
 // shape runs the route's filter, until a step has been done, and the destination's body expression. If either ends the
 // step, it returns that result. The same input would fail again, so a failure uses no retries: it is dead at once.
 func (s *step) shape(maxBody int64) (_ result, ended bool) {
-	filters := s.route.When != nil && len(s.Done) == 0
+	filters := s.route.When != nil && len(s.Done) == 0 && !s.passedFilter
 	if !filters && s.destination.Body == nil {
 		return result{}, false
 	}

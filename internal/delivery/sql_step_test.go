@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -193,5 +194,57 @@ func TestABacklogOfSQLStepsGivesEachItsOwnEvent(t *testing.T) {
 	p.AwaitIdle()
 	if got := apptest.Query[string](p, "SELECT count(*) || ' ' || count(DISTINCT event_id) FILTER (WHERE body_id = event_id AND entity = 'ch_' || event_id) FROM public.noted"); got != "200 200" {
 		t.Errorf("calls, and distinct events with their own bodies: %s", got)
+	}
+}
+
+func TestAFunctionThatTurnsSlowKeepsNoStepWaitingUnderALease(t *testing.T) {
+	t.Parallel()
+	p, _ := apptest.Serve(t, apptest.Settings{Route: "steps = [\"credit\"]\nretries = []", More: creditStep + "timeout = '1m'\nconcurrency = 200"})
+	createCredit(p, "IF call > 100 THEN PERFORM pg_advisory_xact_lock_shared(1); END IF;")
+	gate, err := p.Pool.Begin(t.Context())
+	must(t, err)
+	defer gate.Rollback(t.Context())
+	_, err = gate.Exec(t.Context(), "SELECT pg_advisory_xact_lock(1)")
+	must(t, err)
+	must(t, p.Deliveries.Pause(t.Context(), "credit", operator, ""))
+	load(t, p, "evt_", 400)
+	must(t, p.Deliveries.Resume(t.Context(), "credit", operator, ""))
+
+	pgtest.Eventually(t, "what is in flight is what is running", func() bool {
+		return apptest.Query[string](p, "SELECT last_value || ' ' || (SELECT count(*) FROM hookledger.queue WHERE status = 'processing') FROM calls") == "118 18"
+	})
+	must(t, gate.Rollback(t.Context()))
+	p.AwaitIdle()
+	if got := apptest.Query[string](p, "SELECT count(*) || ' ' || max(number) FROM hookledger.all_attempts"); got != "400 1" || credits(p) != 400 {
+		t.Errorf("%d credits, with attempts and their highest number %s", credits(p), got)
+	}
+}
+
+func TestAConnectionThatIsCutWhileTheFunctionRunsIsAnAttemptOfUnknownEnd(t *testing.T) {
+	t.Parallel()
+	cluster := pgtest.Durable(t, "fsync = off")
+	p := apptest.StartOn(t, cluster.URL(), apptest.Settings{Route: "steps = [\"credit\"]\nretries = [\"1ms\"]", More: creditStep + "timeout = '1m'"}.For(apptest.NewApplication(t)))
+	createCredit(p, "IF e->>'attempt' = '1' THEN PERFORM pg_sleep(60); END IF;")
+	id := p.Accept(apptest.Charge("evt_1"))
+	const running = "SELECT coalesce(max(pid), 0) FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
+	pgtest.Eventually(t, "the function runs", func() bool { return apptest.Query[int](p, running) != 0 })
+	must(t, syscall.Kill(apptest.Query[int](p, running), syscall.SIGKILL)) // It says nothing more, and the server restarts.
+	pgtest.Eventually(t, "it is delivered", func() bool {
+		var settled bool
+		return p.Pool.QueryRow(t.Context(), "SELECT EXISTS (SELECT FROM hookledger.settled)").Scan(&settled) == nil && settled
+	})
+	want(t, "attempts", trail(p.Await(id, ledger.Settled)[0]), "credit:unknown", "credit:ok")
+}
+
+func TestAStepWhoseKeyHasTakenEffectIsRecordedAsRepeated(t *testing.T) {
+	t.Parallel()
+	p, _ := apptest.Serve(t, apptest.Settings{Route: "steps = [\"credit\"]\nretries = []", More: creditStep})
+	createCredit(p, "")
+	id := p.Accept(apptest.Charge("evt_1"))
+	p.Await(id, ledger.Settled)
+	p.Exec(`INSERT INTO hookledger.queue (event_id, version, phase, versioned, source, route, destination) VALUES ($1, 0, 1, false, 'in', 'main', 'credit')`, id)
+	p.AwaitIdle()
+	if got := apptest.Query[string](p, "SELECT string_agg(result || ' ' || repeated, ', ' ORDER BY delivery_id) FROM hookledger.all_attempts"); got != "ok false, ok true" || credits(p) != 1 {
+		t.Errorf("%d credits, and the attempts are %s", credits(p), got)
 	}
 }

@@ -37,6 +37,8 @@ type step struct {
 	// shaped is what the destination's body expression made of it.
 	shaped []byte
 	stale  bool
+	// passedFilter says that this very filter held when the event arrived, a moment ago.
+	passedFilter bool
 	// previousAttributeHashes are those of the marked events that it ties with, by their ids.
 	previousAttributeHashes map[int64][]byte
 }
@@ -52,8 +54,8 @@ func StepKey(eventKey []byte, destinationID string, generation int32) string {
 func (s *step) key() string { return StepKey(s.event.Key, s.destination.ID, s.Generation) }
 
 // start runs each of a batch of leases in a goroutine of its own. Every lease yields exactly one result.
-func (d *dispatcher) start(ctx context.Context, leases []*lease, loaded []db.LoadJustLeasedRow) {
-	steps, err := d.load(ctx, leases, loaded)
+func (d *dispatcher) start(ctx context.Context, leases []*lease) {
+	steps, err := d.load(ctx, leases)
 	if err != nil {
 		d.w.Log.Warn("leased steps are given back", "destination", d.name(), "error", err)
 	}
@@ -100,7 +102,7 @@ func (d *dispatcher) runStep(ctx context.Context, s *step) result {
 	case d.w.leases.mayHaveLapsed(s.lease): // Sending now could put older state after another worker's newer.
 		return s.givenBack()
 	case s.destination.Function != "":
-		return d.callFunction(ctx, s)
+		return d.callInLane(ctx, s)
 	}
 	return s.after(ctx, d.http.call(ctx, s))
 }

@@ -84,6 +84,13 @@ func (g *gathering) screen(ctx context.Context, todo checks) ([]int64, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Asked last, so that it covers what was packed while the others ran.
+	unscreened, err := db.Pinned(ctx, g.pool, func(q *db.Queries) ([]int64, error) {
+		return q.EventsBesidePacked(ctx, db.EventsBesidePackedParams{Ids: todo.Ordinary, MaxGap: doubleChargeWindow.Microseconds()})
+	})
+	if err != nil {
+		return nil, err
+	}
 	var ids []int64
 	near := map[int64][]int64{}
 	for _, pair := range pairs {
@@ -92,7 +99,7 @@ func (g *gathering) screen(ctx context.Context, todo checks) ([]int64, error) {
 	if _, err := g.fetch(ctx, ids, len(ids)); err != nil {
 		return nil, err
 	}
-	suspects := slices.Concat(todo.Notable, watched)
+	suspects := slices.Concat(todo.Notable, watched, unscreened)
 	for id, others := range near {
 		if event := g.fetched[id]; event != nil && g.suggestsSecondPayment(event, others) {
 			suspects = append(suspects, id)

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/hookledger/hookledger/internal/fault"
+	"github.com/hookledger/hookledger/internal/testkit/packtest"
+	"github.com/jackc/pgx/v5/pgxpool"
 )
 
 func TestCasesAreTheSameInEveryOrderOfArrival(t *testing.T) {
@@ -43,17 +45,33 @@ func TestCasesAreTheSameInEveryOrderOfArrival(t *testing.T) {
 	} {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
-			d := newFixture(t)
-			inEveryOrder(s.webhooks, func(arrived []webhook) {
-				for _, table := range strings.Fields("events bodies search_terms payment_facts disputes cases case_terms watched_terms") {
-					d.exec("DELETE FROM hookledger." + table)
-				}
-				for _, w := range arrived {
-					d.receive(w)
-				}
-				d.wantCases(s.want)
+			packtest.EitherWay(t, func(t *testing.T, pack func(*pgxpool.Pool)) {
+				d := newFixture(t)
+				inEveryOrder(s.webhooks, func(arrived []webhook) {
+					for _, table := range strings.Fields("events bodies search_terms payment_facts packed_terms packed_facts disputes cases case_terms watched_terms") {
+						d.exec("DELETE FROM hookledger." + table)
+					}
+					d.exec("UPDATE hookledger.packed_until SET paid_at = 0")
+					for _, w := range arrived {
+						d.exec("SELECT setval('hookledger.events_id_seq', nextval('hookledger.events_id_seq') + 100)") // Or it would unpack the one before.
+						d.receive(w)
+						pack(d.pool)
+					}
+					d.wantCases(s.want)
+				})
 			})
 		})
+	}
+}
+
+func TestAPackedCustomerStillShowsADoubleChargeThatSharesOnlyACard(t *testing.T) {
+	t.Parallel()
+	d := newFixture(t)
+	card := fields{"payment_method_details": fields{"card": fields{"brand": "visa", "last4": "4242", "fingerprint": "f1"}}}
+	d.receive(paid("a", 0, card), paid("b", 40, card, fields{"customer": "cus_2", "billing_details": fields{"email": "lee@example.com"}}))
+	d.exec("DELETE FROM hookledger.case_terms") // The case would lead there by itself.
+	if packtest.All(t, d.pool); verdicts(d.open(dana).Findings) != "possible_double_charge ch_a ch_b" {
+		t.Errorf("its findings: %+v", d.open(dana).Findings)
 	}
 }
 

@@ -88,7 +88,7 @@ func (g *gathering) fetch(ctx context.Context, ids []int64, limit int) ([]*Event
 				ID: row.ID, Source: g.settings.Names.Sources.Name(row.Source), Tenant: row.Tenant, EventID: row.EventID, Type: row.Type,
 				ReceivedAt: row.ReceivedAt, BodySHA256: row.BodySHA256,
 			}
-			if event.Fact, err = money.ReadStored(row.Fact); err != nil {
+			if event.Fact, err = search.ReadFact(row.ID, row.Fact); err != nil {
 				return nil, fmt.Errorf("reading the fact of event %d: %w", row.ID, err)
 			}
 			g.fetched[row.ID] = event

@@ -115,6 +115,11 @@ func (w *widening) widen(ctx context.Context, from []*Payment, words []string) e
 	if err != nil {
 		return err
 	}
+	packed, err := w.nearAmongPacked(ctx, from)
+	if err != nil {
+		return err
+	}
+	near = append(near, packed...)
 	// The first release's facts have no hash of their card.
 	if i := slices.IndexFunc(from, func(p *Payment) bool { return p.Owner() == "" && p.Last4 != "" }); i >= 0 {
 		p := from[i]
@@ -161,6 +166,30 @@ func (g *gathering) paymentsNear(ctx context.Context, ids []int64) ([]db.Payment
 		return nil, fmt.Errorf("looking for second payments: %w", err)
 	}
 	return pairs, nil
+}
+
+// nearAmongPacked finds by their cards what paymentsNear cannot, since one or the other is packed.
+func (g *gathering) nearAmongPacked(ctx context.Context, from []*Payment) ([]*Event, error) {
+	cards := db.PackedCardsAroundParams{MaxGap: doubleChargeWindow.Microseconds(), EachWay: paymentsPerKey / 2}
+	for _, p := range from {
+		for _, e := range p.Events {
+			if term := search.CardTerm(e.Fact.Last4, e.Fact.Amount); term != 0 {
+				cards.Terms, cards.Ids, cards.PaidAt = append(cards.Terms, term), append(cards.Ids, e.ID), append(cards.PaidAt, search.PaidAt(&e.Fact))
+			}
+		}
+	}
+	if len(cards.Ids) == 0 {
+		return nil, nil
+	}
+	ids, err := db.Pinned(ctx, g.pool, func(q *db.Queries) ([]int64, error) { return q.PackedCardsAround(ctx, cards) })
+	if err != nil {
+		return nil, fmt.Errorf("looking for second payments: %w", err)
+	}
+	events, err := g.fetch(ctx, ids, eventsPerHop)
+	return where(events, func(e *Event) bool {
+		at := search.PaidAt(&e.Fact)
+		return slices.ContainsFunc(cards.PaidAt, func(own int64) bool { return max(at-own, own-at) <= cards.MaxGap })
+	}), err
 }
 
 // addRelated lists the other records that have the customer's email, in any source, or a payment in one of the findings.

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hookledger/hookledger/internal/testkit/packtest"
 	"github.com/hookledger/hookledger/internal/testkit/shop"
 )
 
@@ -22,8 +23,9 @@ var (
 
 func TestEveryAccountOfASimulatedShopIsTrue(t *testing.T) {
 	t.Parallel()
-	for _, teller := range shop.Tellers {
-		t.Run(teller.Provider, func(t *testing.T) {
+	for i, teller := range slices.Repeat(shop.Tellers, 2) {
+		packed := i >= len(shop.Tellers)
+		t.Run(fmt.Sprint(teller.Provider, ", packed ", packed), func(t *testing.T) {
 			t.Parallel()
 			d, random := newFixture(t), rand.New(rand.NewPCG(*shopSeed, 0))
 			customers := shop.Customers(random, teller, *shopCustomers, time.Now().UTC().Truncate(24*time.Hour))
@@ -35,8 +37,11 @@ func TestEveryAccountOfASimulatedShopIsTrue(t *testing.T) {
 			}
 			random.Shuffle(len(webhooks), func(i, j int) { webhooks[i], webhooks[j] = webhooks[j], webhooks[i] })
 			// In several lots, so that cases open on half a story and have to close themselves.
-			for lot := range slices.Chunk(webhooks, len(webhooks)/3+1) {
-				d.receive(lot...)
+			// The first is packed, so that most stories are told partly by each form.
+			for i, lot := range slices.Collect(slices.Chunk(webhooks, len(webhooks)/3+1)) {
+				if d.receive(lot...); i == 0 && packed {
+					packtest.All(t, d.pool)
+				}
 			}
 			cases := d.openCasesByCustomer()
 			for _, c := range customers {

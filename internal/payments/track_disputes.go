@@ -50,7 +50,7 @@ func forgetDispute(ctx context.Context, q *db.Queries, c search.FactChange) (sta
 	}
 	rows, err := q.FactsOfEvents(ctx, ids)
 	for _, row := range rows {
-		f, err := money.ReadStored(row.Fact)
+		f, err := search.ReadFact(row.ID, row.Fact)
 		if err != nil {
 			return nil, fmt.Errorf("reading the fact of event %d: %w", row.ID, err)
 		}

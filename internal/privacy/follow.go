@@ -40,7 +40,7 @@ func (s *Service) read(ctx context.Context, p *person, ids []int64) error {
 	for _, row := range rows {
 		e := &event{EventsWithFactsRow: row}
 		if p.seen[e.ID] = e; row.Fact != nil {
-			fact, err := money.ReadStored(row.Fact)
+			fact, err := search.ReadFact(row.ID, row.Fact)
 			if err != nil {
 				return fmt.Errorf("reading the fact of event %d: %w", row.ID, err)
 			}

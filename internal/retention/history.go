@@ -10,6 +10,7 @@ import (
 
 	"github.com/hookledger/hookledger/internal/db"
 	"github.com/hookledger/hookledger/internal/loop"
+	"github.com/hookledger/hookledger/internal/search"
 )
 
 const orphanSlices = 256
@@ -43,6 +44,9 @@ func (p *prune) expireHistory(ctx context.Context) error {
 			free, err := freeToExpire(ctx, tx, old.ids)
 			if err == nil {
 				_, err = db.New(tx).DeleteBodies(ctx, db.DeleteBodiesParams{Ids: free, Earliest: old.earliest, Latest: old.latest})
+			}
+			if err == nil {
+				err = search.Unpack(ctx, tx, free)
 			}
 			if err == nil {
 				removed.Events, err = db.New(tx).RemoveEvents(ctx, free)

@@ -74,7 +74,7 @@ func (s *Service) makeMonth(ctx context.Context, m month) error {
 
 // timedOut is true of a statement that reached one of its transaction's time limits.
 func timedOut(err error) bool {
-	const lockNotAvailable, queryCanceled, idleTooLong = "55P03", "57014", "25P03"
+	const lockNotAvailable, idleTooLong = "55P03", "25P03"
 	refusal, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && (refusal.Code == lockNotAvailable || refusal.Code == queryCanceled || refusal.Code == idleTooLong)
+	return db.IsCancelled(err) || ok && (refusal.Code == lockNotAvailable || refusal.Code == idleTooLong)
 }

@@ -121,7 +121,7 @@ func (p *prune) run(ctx context.Context) (err error) {
 		}
 	}
 	// Months are tried again after the batches, which may have emptied one that could not go whole.
-	for _, step := range []func(context.Context) error{p.expireHistory, p.dropMonths, p.pruneBodies, p.dropMonths, p.pruneReplies, p.finishBlanking} {
+	for _, step := range []func(context.Context) error{p.expireHistory, p.dropMonths, p.pruneBodies, p.dropMonths, p.pruneReplies, p.finishBlanking, p.packHistory} {
 		if err := step(ctx); err != nil {
 			return err
 		}

@@ -128,7 +128,8 @@ func (st *Storage) partOf(table db.TableSizesRow) Part {
 		return Part{Name: "Deliveries and attempts", Kept: forGood + "; replies until they are old"}
 	case "queue", "index_queue":
 		return Part{Name: "Unfinished work", Kept: "Until it is done"}
-	case "search_terms", "payment_facts", "disputes", "notes", "cases", "case_terms", "watched_terms", "case_queue", "case_backlog", "undelivered_payments":
+	case "search_terms", "payment_facts", "packed_terms", "packed_facts", "packed_until",
+		"disputes", "notes", "cases", "case_terms", "watched_terms", "case_queue", "case_backlog", "undelivered_payments":
 		return Part{Name: "Search and payments", Kept: forGood}
 	default:
 		return Part{Name: "Figures, replays, staff and audit", Kept: "Not pruned"}

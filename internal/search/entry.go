@@ -10,6 +10,7 @@ import (
 	"github.com/hookledger/hookledger/internal/fault"
 	"github.com/hookledger/hookledger/internal/ledger"
 	"github.com/hookledger/hookledger/internal/money"
+	"github.com/hookledger/hookledger/internal/pack"
 	"github.com/hookledger/hookledger/internal/payload"
 )
 
@@ -30,6 +31,16 @@ type entry struct {
 	staleTerms []int64
 	// bodyRead is false when the body is gone or was not needed. Whatever is stored for the event then stays.
 	bodyRead bool
+}
+
+// idsRead gives the events whose facts the entries may replace.
+func idsRead(entries []entry) (ids []int64) {
+	for i := range entries {
+		if entries[i].bodyRead {
+			ids = append(ids, entries[i].eventID)
+		}
+	}
+	return ids
 }
 
 // read makes an event's entry by a rule, which may be nil. With an error, the entry has what can be known without the
@@ -93,6 +104,8 @@ var errPruned = fault.Gone("the body was pruned, and not archived")
 // bodyOf gives the body that came with the row, or fetches one that is large or archived.
 func (s *Service) bodyOf(ctx context.Context, row *eventRow) (http.Header, []byte, error) {
 	switch {
+	case row.Damaged:
+		return nil, nil, pack.ErrDamaged
 	case row.BodyBytes < 0 && !row.Archived:
 		return nil, nil, errPruned
 	case row.BodyBytes >= 0 && row.BodyBytes <= smallBody:

@@ -49,7 +49,13 @@ func (s *Service) Redact(ctx context.Context, tx pgx.Tx, redactions []Redaction)
 		e.terms = slices.DeleteFunc(slices.Compact(e.terms), func(t int64) bool { return t == 0 })
 		entries[i], ids[i] = e, r.EventID
 	}
-	if err := db.New(tx).RemoveTermsOfEvents(ctx, ids); err != nil {
+	err := db.Pipeline(ctx, tx,
+		func(q *db.Queries) error { return q.RemovePackedTermsOfEvents(ctx, ids) },
+		func(q *db.Queries) error { return q.RemoveTermsOfEvents(ctx, ids) })
+	if err != nil {
+		return err
+	}
+	if err := Unpack(ctx, tx, ids); err != nil {
 		return err
 	}
 	return s.write(ctx, db.New(tx), entries, queuedAgain)

@@ -15,6 +15,8 @@ type eventRow struct {
 	BodyBytes     int32
 	Headers, Body []byte
 	Archived      bool
+	// Damaged says that the body is in the database, and cannot be unpacked.
+	Damaged bool
 }
 
 func everySource(string) bool { return true }
@@ -38,8 +40,8 @@ func readRows(ctx context.Context, on db.Batcher, ids []int64, needsBody func(so
 	rows := make([]eventRow, len(events))
 	for i, event := range events {
 		rows[i] = eventRow{EventsToReadRow: event, BodyBytes: -1}
-		if stored, ok := found[ledger.BodyKey{EventID: event.ID, SHA256: string(event.BodySHA256)}]; ok && !stored.Damaged {
-			rows[i].BodyBytes, rows[i].Headers, rows[i].Body = stored.Size, stored.Headers, stored.Body
+		if stored, ok := found[ledger.BodyKey{EventID: event.ID, SHA256: string(event.BodySHA256)}]; ok {
+			rows[i].BodyBytes, rows[i].Headers, rows[i].Body, rows[i].Damaged = stored.Size, stored.Headers, stored.Body, stored.Damaged
 			continue
 		}
 		rows[i].Archived = slices.ContainsFunc(archived, func(a db.ArchivedCopiesRow) bool {

@@ -13,10 +13,13 @@ func (e entry) factRow() db.AddPaymentFactsParams {
 	f := e.fact
 	return db.AddPaymentFactsParams{
 		EventID: e.eventID, OwnerTerm: Term(cmp.Or(f.Customer, f.Email)), LinkTerm: Term(cmp.Or(f.Purchase, f.Payment)),
-		Twin: e.twin(), PaidAt: cmp.Or(f.At, f.AsOf), ObjectTerm: Term(f.ID), OrderTerm: Term(e.order()), InvoiceTerm: Term(f.Invoice),
+		Twin: e.twin(), PaidAt: PaidAt(f), ObjectTerm: Term(f.ID), OrderTerm: Term(e.order()), InvoiceTerm: Term(f.Invoice),
 		IsPayment: f.AboutPayment(), Packed: f.Pack(), CardTwin: e.cardTwin(),
 	}
 }
+
+// PaidAt is the time by which payments are near each other, in Unix microseconds.
+func PaidAt(f *money.Fact) int64 { return cmp.Or(f.At, f.AsOf) }
 
 // order is the fact's order reference. Where a transaction names nothing but its order's id, that serves.
 func (e entry) order() string {

@@ -52,6 +52,9 @@ func (s *Service) Index(ctx context.Context) (indexed int, err error) {
 		if p.entries, err = withoutErased(ctx, tx, p.entries); err != nil {
 			return err
 		}
+		if err := Unpack(ctx, tx, idsRead(p.entries)); err != nil {
+			return err
+		}
 		why, err := occasionOf(ctx, db.New(tx), p.entries)
 		if err != nil {
 			return err

@@ -15,6 +15,7 @@ import (
 	"github.com/hookledger/hookledger/internal/db"
 	"github.com/hookledger/hookledger/internal/fault"
 	"github.com/hookledger/hookledger/internal/loop"
+	"github.com/hookledger/hookledger/internal/pack"
 	"github.com/hookledger/hookledger/internal/payload"
 )
 
@@ -112,7 +113,11 @@ func (b *batch) add(ctx context.Context, rows []eventRow) error {
 	entries := make([]entry, len(rows))
 	read := func(i int) (err error) {
 		entries[i], err = b.read(ctx, &rows[i], b.rule, b.stale)
-		if fault.CodeOf(err) == fault.CodeGone || errors.Is(err, archive.ErrMissing) || errors.Is(err, archive.ErrDamaged) {
+		damaged := errors.Is(err, pack.ErrDamaged) || errors.Is(err, archive.ErrDamaged)
+		if damaged {
+			b.log.Warn("an event is indexed without its body", "event", rows[i].ID, "error", err)
+		}
+		if damaged || fault.CodeOf(err) == fault.CodeGone || errors.Is(err, archive.ErrMissing) {
 			b.unread.Add(1)
 			return nil
 		}
@@ -152,6 +157,9 @@ func (b *batch) commit(ctx context.Context) error {
 		}
 		entries, err := withoutErased(ctx, tx, b.entries)
 		if err != nil {
+			return err
+		}
+		if err := Unpack(ctx, tx, idsRead(entries)); err != nil {
 			return err
 		}
 		if err := b.store(ctx, tx, entries, inRun); err != nil {

@@ -65,7 +65,7 @@ type Scanned struct {
 	// It looked at every event from To back to Reached, which is From unless it stopped early.
 	From, Reached, To time.Time
 	Looked            int
-	// Unread counts events among them whose bodies are no longer in the database.
+	// Unread counts events among them whose bodies are no longer in the database, or are damaged.
 	Unread int
 	// Next goes on from Reached; empty when the whole window was read.
 	Next string
@@ -146,7 +146,7 @@ func (s *Service) readWindow(ctx context.Context, w db.SourceEventsInWindowParam
 
 func (s *Service) scanEvent(ctx context.Context, row *eventRow, path []string, value string, result *Scanned) error {
 	result.Looked++
-	if row.BodyBytes < 0 {
+	if row.BodyBytes < 0 || row.Damaged {
 		result.Unread++ // Reading the archive back would spend the time limit on a few events.
 		return nil
 	}

@@ -71,12 +71,15 @@ func (s *Service) write(ctx context.Context, q *db.Queries, entries []entry, why
 	slices.SortFunc(w.terms, func(a, b db.AddSearchTermsParams) int {
 		return cmp.Or(cmp.Compare(a.Term, b.Term), cmp.Compare(a.EventID, b.EventID))
 	})
-	// Citus hides a worker's error code from COPY, so store could not tell there that a term was known.
-	spread, err := q.IsSpread(ctx)
-	if err != nil {
-		return err
+	copies := why == firstTime
+	if copies { // Citus hides a worker's error code from COPY, so store could not tell there that a term was known.
+		spread, err := q.IsSpread(ctx)
+		if err != nil {
+			return err
+		}
+		copies = !spread
 	}
-	if why == firstTime && !spread {
+	if copies {
 		_, err = q.AddSearchTerms(ctx, w.terms)
 	} else {
 		err = w.replace(ctx, q)

@@ -146,7 +146,16 @@ DECLARE
     wanted bigint;
     beside bigint;
     below  bigint;
+    packed bigint := (SELECT u.last_event FROM hookledger.packed_until u WHERE u.one);
 BEGIN
+    IF packed > 0 AND side = 'after' THEN
+        RETURN QUERY SELECT w.id, hit FROM (SELECT unnest(terms) AS term, unnest(pivots) AS id) w, hookledger.first_packed_under(w.term, w.id, per_term) hit
+        WHERE w.term <> 0 AND w.id < packed;
+    ELSIF packed > 0 THEN
+        RETURN QUERY SELECT coalesce(w.id, 0), hit FROM (SELECT unnest(terms) AS term, unnest(pivots) AS id) w,
+            hookledger.last_packed_under(w.term, CASE side WHEN 'before' THEN w.id ELSE 9223372036854775807 END, per_term) hit
+        WHERE w.term <> 0 AND hit <> coalesce(w.id, 0);
+    END IF;
     IF hookledger.on_citus() THEN
         FOR wanted, beside IN SELECT w.term, coalesce(w.id, 0) FROM unnest(terms, pivots) w (term, id) WHERE w.term <> 0 LOOP
             below := CASE side WHEN 'before' THEN beside ELSE 9223372036854775807 END;
@@ -170,6 +179,17 @@ BEGIN
         WHERE w.term <> 0;
     END IF;
 END
+$$;
+CREATE FUNCTION hookledger.first_packed_under(term bigint, above bigint, most integer) RETURNS SETOF bigint
+    LANGUAGE sql STABLE
+    AS $$
+    SELECT run.event_ids[n]::bigint FROM (
+        (SELECT p.terms, p.event_ids FROM hookledger.packed_terms p WHERE p.first_term = term AND p.first_event > above ORDER BY p.first_event LIMIT most)
+        UNION ALL
+        (SELECT p.terms, p.event_ids FROM hookledger.packed_terms p WHERE (p.first_term, p.first_event) <= (term, above)
+         ORDER BY p.first_term DESC, p.first_event DESC LIMIT 1)
+    ) run, unnest(array_positions(run.terms, term)) n
+    WHERE run.event_ids[n] > above ORDER BY 1 LIMIT most
 $$;
 SET default_tablespace = '';
 SET default_table_access_method = heap;
@@ -248,18 +268,83 @@ BEGIN
     RETURN true;
 END
 $$;
+CREATE FUNCTION hookledger.last_packed_under(term bigint, below bigint, most integer) RETURNS SETOF bigint
+    LANGUAGE sql STABLE
+    AS $$
+    SELECT run.event_ids[n]::bigint FROM (
+        (SELECT p.terms, p.event_ids FROM hookledger.packed_terms p WHERE p.first_term = term AND p.first_event < below ORDER BY p.first_event DESC LIMIT most)
+        UNION ALL
+        (SELECT p.terms, p.event_ids FROM hookledger.packed_terms p WHERE p.first_term < term ORDER BY p.first_term DESC, p.first_event DESC LIMIT 1)
+    ) run, unnest(array_positions(run.terms, term)) n
+    WHERE run.event_ids[n] < below ORDER BY 1 DESC LIMIT most
+$$;
 CREATE FUNCTION hookledger.latest_received(name text) RETURNS timestamp with time zone
     LANGUAGE sql STABLE
     RETURN (SELECT events.received_at FROM hookledger.events WHERE ((events.source >= latest_received.name) AND (events.source <= latest_received.name)) ORDER BY events.source DESC, events.received_at DESC LIMIT 1);
 CREATE FUNCTION hookledger.latest_sent(name text) RETURNS timestamp with time zone
     LANGUAGE sql STABLE
     RETURN (SELECT events.received_at FROM hookledger.events WHERE (((events.source >= latest_sent.name) AND (events.source <= latest_sent.name)) AND (events.origin <> 'backfill'::text)) ORDER BY events.source DESC, events.received_at DESC LIMIT 1);
+CREATE TABLE hookledger.packed_terms (
+    first_term bigint NOT NULL,
+    first_event bigint NOT NULL,
+    terms bigint[] NOT NULL,
+    event_ids integer[] NOT NULL
+);
+CREATE FUNCTION hookledger.lock_packed_terms() RETURNS void
+    LANGUAGE sql
+    RETURN pg_advisory_xact_lock((('hookledger.packed_terms'::regclass)::oid)::integer, 0);
 CREATE FUNCTION hookledger.newer_mark(a bigint[], b bigint[]) RETURNS bigint[]
     LANGUAGE sql IMMUTABLE
     RETURN CASE WHEN ((a IS NULL) OR (b IS NULL) OR (NOT ((a)[5] IS DISTINCT FROM (b)[5]))) THEN GREATEST(a, b) WHEN ((a)[4] > (b)[4]) THEN a ELSE b END;
 CREATE FUNCTION hookledger.on_citus() RETURNS boolean
     LANGUAGE sql STABLE
     RETURN (current_setting('citus.version'::text, true) IS NOT NULL);
+CREATE FUNCTION hookledger.pack_terms(after_term bigint, after_event bigint, last_id bigint, most integer) RETURNS TABLE(to_term bigint, to_event bigint)
+    LANGUAGE plpgsql
+    AS $$
+DECLARE
+    from_term  bigint;
+    from_event bigint;
+    new_terms  bigint[];
+    new_ids    bigint[];
+BEGIN
+    PERFORM hookledger.lock_packed_terms();
+    SELECT ends.term, ends.event_id INTO to_term, to_event FROM (
+        (SELECT t.term, t.event_id FROM hookledger.search_terms t WHERE (t.term, t.event_id) > (after_term, after_event) ORDER BY 1, 2 OFFSET most LIMIT 1)
+        UNION ALL
+        (SELECT p.first_term, p.first_event FROM hookledger.packed_terms p
+         WHERE (p.first_term, p.first_event) > (after_term, after_event) ORDER BY 1, 2 OFFSET most / 160 LIMIT 1)
+        UNION ALL
+        SELECT 9223372036854775807, 9223372036854775807
+    ) ends ORDER BY 1, 2 LIMIT 1;
+    WITH moved AS (
+        DELETE FROM hookledger.search_terms t
+        WHERE (t.term, t.event_id) > (after_term, after_event) AND (t.term, t.event_id) <= (to_term, to_event) AND t.event_id <= least(last_id, 2147483647)
+        RETURNING t.term, t.event_id
+    )
+    SELECT array_agg(m.term), array_agg(m.event_id) INTO new_terms, new_ids FROM moved m;
+    IF new_terms IS NOT NULL THEN
+        SELECT p.first_term, p.first_event INTO from_term, from_event FROM hookledger.packed_terms p
+        WHERE (p.first_term, p.first_event) <= (after_term, after_event) ORDER BY 1 DESC, 2 DESC LIMIT 1;
+        WITH old AS (
+            DELETE FROM hookledger.packed_terms p
+            WHERE (p.first_term, p.first_event) >= (coalesce(from_term, after_term), coalesce(from_event, after_event))
+              AND (p.first_term, p.first_event) <= (to_term, to_event)
+            RETURNING p.terms, p.event_ids
+        ), pairs AS (
+            SELECT both_forms.term, both_forms.id, row_number() OVER (ORDER BY both_forms.term, both_forms.id) - 1 AS n FROM (
+                SELECT unnest(old.terms) AS term, unnest(old.event_ids) AS id FROM old UNION SELECT unnest(new_terms), unnest(new_ids)::integer
+            ) both_forms
+        )
+        INSERT INTO hookledger.packed_terms
+        SELECT runs.terms[1], runs.ids[1], runs.terms, runs.ids
+        FROM (SELECT array_agg(term ORDER BY n) AS terms, array_agg(id ORDER BY n) AS ids FROM pairs GROUP BY n / 160 ORDER BY n / 160) runs;
+    END IF;
+    IF to_event < 9223372036854775807 THEN
+        RETURN NEXT;
+    END IF;
+END
+$$;
 CREATE FUNCTION hookledger.remove_orphaned_terms(lowest bigint, highest bigint, last_id bigint) RETURNS void
     LANGUAGE plpgsql
     SET plan_cache_mode TO 'force_custom_plan'
@@ -268,8 +353,31 @@ DECLARE
     ids bigint[];
 BEGIN
     SELECT array_agg(t.event_id) INTO ids FROM hookledger.search_terms t WHERE t.term BETWEEN lowest AND highest AND t.event_id <= last_id;
+    ids := ids || ARRAY(SELECT id::bigint FROM hookledger.packed_terms p, unnest(p.event_ids) id WHERE p.first_term BETWEEN lowest AND highest AND id <= last_id);
     ids := ARRAY(SELECT DISTINCT u.id FROM unnest(ids) u (id) WHERE NOT EXISTS (SELECT 1 FROM hookledger.events e WHERE e.id = u.id));
+    PERFORM hookledger.remove_packed_terms(ids, NULL, lowest, highest);
     DELETE FROM hookledger.search_terms t WHERE t.term BETWEEN lowest AND highest AND t.event_id + 0 = ANY (ids);
+END
+$$;
+CREATE FUNCTION hookledger.remove_packed_terms(ids bigint[], only_term bigint, lowest bigint, highest bigint, run_event bigint DEFAULT NULL::bigint) RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    PERFORM hookledger.lock_packed_terms();
+    WITH old AS (
+        DELETE FROM hookledger.packed_terms p
+        WHERE p.first_term BETWEEN lowest AND highest AND p.first_event BETWEEN coalesce(run_event, 0) AND coalesce(run_event, 2147483647)
+          AND EXISTS (SELECT 1 FROM unnest(p.event_ids) e WHERE (e::bigint IN (SELECT unnest(ids))) IS TRUE) -- IS TRUE keeps it a hash table.
+        RETURNING p.*
+    )
+    INSERT INTO hookledger.packed_terms
+    SELECT kept.terms[1], kept.event_ids[1], kept.terms, kept.event_ids
+    FROM old, LATERAL (
+        SELECT array_agg(t.term ORDER BY t.term, t.id) AS terms, array_agg(t.id ORDER BY t.term, t.id) AS event_ids
+        FROM unnest(old.terms, old.event_ids) t (term, id)
+        WHERE t.term <> only_term OR (t.id::bigint IN (SELECT unnest(ids))) IS NOT TRUE
+    ) kept
+    WHERE kept.terms IS NOT NULL;
 END
 $$;
 CREATE FUNCTION hookledger.remove_terms(terms bigint[], ids bigint[]) RETURNS void
@@ -278,10 +386,29 @@ CREATE FUNCTION hookledger.remove_terms(terms bigint[], ids bigint[]) RETURNS vo
 DECLARE
     stale bigint;
     event bigint;
+    run   record;
 BEGIN
+    IF terms <> '{}' THEN
+        PERFORM hookledger.lock_packed_terms();
+    END IF;
     FOR stale, event IN SELECT unnest(terms), unnest(ids) LOOP
+        SELECT p.first_term, p.first_event INTO run FROM hookledger.packed_terms p WHERE (p.first_term, p.first_event) <= (stale, event)
+        ORDER BY p.first_term DESC, p.first_event DESC LIMIT 1;
+        IF found THEN
+            PERFORM hookledger.remove_packed_terms(ARRAY[event], stale, run.first_term, run.first_term, run.first_event);
+        END IF;
         DELETE FROM hookledger.search_terms t WHERE t.term = stale AND t.event_id = event;
     END LOOP;
+END
+$$;
+CREATE FUNCTION hookledger.require_lease(event bigint, delivery bigint, held_token bigint) RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    PERFORM FROM hookledger.queue q WHERE q.event_id = event AND q.id + 0 = delivery AND q.token = held_token FOR UPDATE;
+    IF NOT found THEN
+        RAISE EXCEPTION 'the lease was lost';
+    END IF;
 END
 $$;
 CREATE FUNCTION hookledger.succeeded_mark(sent bigint[], succeeded bigint[]) RETURNS bigint[]
@@ -475,6 +602,69 @@ UNION ALL
     false AS repeated
    FROM hookledger.settled
   WHERE (settled.token IS NOT NULL);
+CREATE TABLE hookledger.packed_facts (
+    block bigint NOT NULL,
+    is_payment boolean[] NOT NULL,
+    owner_terms bigint[] NOT NULL,
+    link_terms bigint[] NOT NULL,
+    object_terms bigint[] NOT NULL,
+    invoice_terms bigint[] NOT NULL,
+    facts bytea NOT NULL
+);
+CREATE TABLE hookledger.packed_until (
+    one boolean DEFAULT true NOT NULL,
+    last_event bigint DEFAULT 0 NOT NULL,
+    done_event bigint DEFAULT 0 NOT NULL,
+    paid_at bigint DEFAULT 0 NOT NULL,
+    CONSTRAINT packed_until_one_check CHECK (one)
+);
+CREATE TABLE hookledger.payment_facts (
+    event_id bigint NOT NULL,
+    owner_term bigint NOT NULL,
+    link_term bigint NOT NULL,
+    twin bigint NOT NULL,
+    paid_at bigint NOT NULL,
+    object_term bigint NOT NULL,
+    order_term bigint NOT NULL,
+    invoice_term bigint NOT NULL,
+    is_payment boolean NOT NULL,
+    fact text NOT NULL,
+    card_twin bigint DEFAULT 0 NOT NULL,
+    packed bytea
+);
+CREATE VIEW hookledger.all_facts AS
+ SELECT payment_facts.event_id,
+    payment_facts.owner_term,
+    payment_facts.link_term,
+    payment_facts.object_term,
+    payment_facts.invoice_term,
+    payment_facts.is_payment,
+    (payment_facts.twin <> 0) AS may_be_paid,
+    COALESCE(payment_facts.packed, convert_to(payment_facts.fact, 'UTF8'::name)) AS stored
+   FROM hookledger.payment_facts
+UNION ALL
+ SELECT e.id AS event_id,
+    b.owner_terms[((e.id % (100)::bigint) + 1)] AS owner_term,
+    b.link_terms[((e.id % (100)::bigint) + 1)] AS link_term,
+    COALESCE(b.object_terms[((e.id % (100)::bigint) + 1)], e.entity_term, (0)::bigint) AS object_term,
+    b.invoice_terms[((e.id % (100)::bigint) + 1)] AS invoice_term,
+    b.is_payment[((e.id % (100)::bigint) + 1)] AS is_payment,
+    b.is_payment[((e.id % (100)::bigint) + 1)] AS may_be_paid,
+    b.facts AS stored
+   FROM hookledger.events e,
+    LATERAL ( SELECT p.block,
+            p.is_payment,
+            p.owner_terms,
+            p.link_terms,
+            p.object_terms,
+            p.invoice_terms,
+            p.facts
+           FROM hookledger.packed_facts p
+          WHERE (p.block = (e.id / 100))
+         OFFSET 0) b
+  WHERE ((e.id <= ( SELECT u.last_event
+           FROM hookledger.packed_until u
+          WHERE u.one)) AND (b.is_payment[((e.id % (100)::bigint) + 1)] IS NOT NULL));
 CREATE TABLE hookledger.archive_blanks (
     object text NOT NULL,
     byte_offset bigint NOT NULL,
@@ -930,20 +1120,6 @@ CREATE VIEW hookledger.open_disputes AS
     disputes.purchase_term
    FROM hookledger.disputes
   WHERE (disputes.open AND ((disputes.lapses = 0) OR ((disputes.lapses)::numeric > (EXTRACT(epoch FROM now()) * (1000000)::numeric))));
-CREATE TABLE hookledger.payment_facts (
-    event_id bigint NOT NULL,
-    owner_term bigint NOT NULL,
-    link_term bigint NOT NULL,
-    twin bigint NOT NULL,
-    paid_at bigint NOT NULL,
-    object_term bigint NOT NULL,
-    order_term bigint NOT NULL,
-    invoice_term bigint NOT NULL,
-    is_payment boolean NOT NULL,
-    fact text NOT NULL,
-    card_twin bigint DEFAULT 0 NOT NULL,
-    packed bytea
-);
 CREATE VIEW hookledger.disputed_terms AS
  SELECT DISTINCT d.source,
     d.tenant,
@@ -959,7 +1135,7 @@ CREATE VIEW hookledger.disputed_terms AS
           WHERE (e.id = found.event_id)
          OFFSET 0) scope,
     LATERAL ( SELECT unnest(ARRAY[f.owner_term, f.link_term, f.object_term, f.invoice_term]) AS term
-           FROM hookledger.payment_facts f
+           FROM hookledger.all_facts f
           WHERE (f.event_id = found.event_id)) next
   WHERE (((scope.source = d.source) AND (scope.tenant = d.tenant)) AND (next.term <> 0));
 CREATE TABLE hookledger.effects (
@@ -1184,9 +1360,9 @@ CREATE TABLE hookledger.outages (
     cause text NOT NULL
 );
 CREATE VIEW hookledger.payment_events AS
- SELECT payment_facts.event_id
-   FROM hookledger.payment_facts
-  WHERE payment_facts.is_payment;
+ SELECT all_facts.event_id
+   FROM hookledger.all_facts
+  WHERE all_facts.is_payment;
 CREATE TABLE hookledger.processes (
     name text NOT NULL COLLATE pg_catalog."C",
     up_since timestamp with time zone NOT NULL,
@@ -1562,95 +1738,99 @@ ALTER TABLE ONLY hookledger.bodies ATTACH PARTITION hookledger.bodies_2027_11 FO
 ALTER TABLE ONLY hookledger.bodies ATTACH PARTITION hookledger.bodies_2027_12 FOR VALUES FROM ('2027-12-01 00:00:00+00') TO ('2028-01-01 00:00:00+00');
 ALTER TABLE ONLY hookledger.bodies ATTACH PARTITION hookledger.bodies_default DEFAULT;
 INSERT INTO hookledger.alert_watch VALUES (true, '', '1970-01-01 00:00:00+00');
-INSERT INTO hookledger.attempts VALUES (2, 2, 1, '2026-12-31 15:19:40.523047+00', '2026-12-31 15:19:40.553504+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-3710-m53j', '', NULL, false);
-INSERT INTO hookledger.attempts VALUES (4, 4, 1, '2026-12-31 15:19:40.523047+00', '2026-12-31 15:19:40.554924+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-3710-m53j', '', NULL, false);
-INSERT INTO hookledger.attempts VALUES (1, 1, 1, '2026-12-31 15:19:40.523047+00', '2026-12-31 15:19:40.558615+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-3710-m53j', '', NULL, false);
-INSERT INTO hookledger.attempts VALUES (3, 3, 1, '2026-12-31 15:19:40.523047+00', '2026-12-31 15:19:40.556563+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-3710-m53j', '', NULL, false);
-INSERT INTO hookledger.attempts VALUES (3, 3, 3, '2026-12-31 15:19:40.569399+00', '2026-12-31 15:19:40.575047+00', NULL, 1, 404, false, false, 'app', 'error', 'vm-3710-m53j', 'HTTP 404 Not Found', 'no such order
+INSERT INTO hookledger.attempts VALUES (3, 3, 1, '2026-12-31 21:00:24.975763+00', '2026-12-31 21:00:25.004172+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-24494-yic7', '', NULL, false);
+INSERT INTO hookledger.attempts VALUES (2, 2, 1, '2026-12-31 21:00:24.973191+00', '2026-12-31 21:00:25.007951+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-24494-yic7', '', NULL, false);
+INSERT INTO hookledger.attempts VALUES (1, 1, 1, '2026-12-31 21:00:24.971291+00', '2026-12-31 21:00:25.009155+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-24494-yic7', '', NULL, false);
+INSERT INTO hookledger.attempts VALUES (4, 4, 1, '2026-12-31 21:00:24.975763+00', '2026-12-31 21:00:25.02007+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-24494-yic7', '', NULL, false);
+INSERT INTO hookledger.attempts VALUES (3, 3, 3, '2026-12-31 21:00:25.022219+00', '2026-12-31 21:00:25.031812+00', NULL, 1, 404, false, false, 'app', 'error', 'vm-24494-yic7', 'HTTP 404 Not Found', 'no such order
 ', false);
-INSERT INTO hookledger.attempts VALUES (3, 3, 6, '2026-12-31 15:19:40.810714+00', '2026-12-31 15:19:40.812738+00', 1, 2, 404, false, false, 'app', 'error', 'vm-3710-m53j', 'HTTP 404 Not Found', 'no such order
+INSERT INTO hookledger.attempts VALUES (3, 3, 6, '2026-12-31 21:00:25.339367+00', '2026-12-31 21:00:25.342076+00', 1, 2, 404, false, false, 'app', 'error', 'vm-24494-yic7', 'HTTP 404 Not Found', 'no such order
 ', false);
-INSERT INTO hookledger.attempts VALUES (6, 5, 1, '2026-12-31 15:19:40.926662+00', '2026-12-31 15:19:40.928475+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-3710-m53j', '', NULL, false);
-INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 15:19:40.671916+00', 'command line', 'user.add', 'admin@example.com', '', 'as admin', NULL);
-INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (2, '2026-12-31 15:19:40.677379+00', 'command line', 'token.add', 'token:admin-1798730380677332926', '', 'as admin', NULL);
-INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (3, '2026-12-31 15:19:40.685912+00', 'admin@example.com', 'replay.start', 'replay 1', 'before the upgrade', 'ledger replay of in from 2026-12-31T15:19:40Z to 2026-12-31T15:19:40Z, failed, dead', NULL);
-INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (4, '2026-12-31 15:19:40.920832+00', 'admin@example.com', 'destination.pause', 'app', 'upgrading', '', NULL);
-INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (5, '2026-12-31 15:19:41.075123+00', 'admin@example.com', 'customer.note', 'in cus_paid', 'Called about this', '', NULL);
-INSERT INTO hookledger.bodies_2026_12 VALUES (1, '2026-12-31 15:19:40.499134+00', '\x27b2177ad5f296ecb23f7a7a5909776618fa244ad174155421ea89a1de6b1c10', '\x', NULL, 361, '\x013ee9022e500044476f2d687474702d636c69656e742f312e317a9d001e14271470616964222c4d764675021e19273464223a313739303030303030302c7d120c747275654ec8251c6964223a2263685f0d60146f626a65637415625e580026410a0c22637573113d28616d6f756e74223a34393036fc25087573642ef126792c002c09d80d9e26dc0a09ae42300c007b1e720b542270616964406578616d706c652e636f6d227d7d7d7d');
-INSERT INTO hookledger.bodies_2026_12 VALUES (2, '2026-12-31 15:19:40.509634+00', '\xc26f1a335d2fac564a55a0551af38064a7e894659bcaa838f1dce3399bc703b1', '\x', NULL, 142, '\x013e8e012e500044476f2d687474702d636c69656e742f312e317a9d00340a7b20227a223a312e35302c20201620272061776b77617264222c2ef30210747275652c5197682270696e67222c20226e6f7465223a225c7530303030ff227d0d0a');
-INSERT INTO hookledger.bodies_2026_12 VALUES (3, '2026-12-31 15:19:40.511043+00', '\x16c46775ab0a6177e4d4801f4cd26ae18b32311f17eabcf1344b9ffe0cfde7a9', '\x', NULL, 360, '\x013ee802767e00326f0080476f2d687474702d636c69656e742f312e310a7b226964223a2264656164222c221ae6244275021e19273464223a313739303030303030302c7d120c747275654ec8251c6964223a2263685f0d60146f626a65637415625e580026410a0c22637573113d24616d6f756e74223a313036fb25087573642ef026792b002c1a0d08099d26db0a0910422f0c007b1e710b542264656164406578616d706c652e636f6d227d7d7d7d');
-INSERT INTO hookledger.bodies_2026_12 VALUES (4, '2026-12-31 15:19:40.512203+00', '\xd6303148a686ce691ffe1ed3be2a5035332e4ed615b49aae791affddeefe7c68', '\x', NULL, 178, '\x013eb2012e500044476f2d687474702d636c69656e742f312e317a9d001e14275c6e65776572222c2274797065223a22637573746f6d65722e2ec5122ab125220f0a0c3230302c7d190c747275654ecf250ea52705001031227d7d7d');
-INSERT INTO hookledger.bodies_2026_12 VALUES (1, '2026-12-31 15:19:40.499134+00', '\x00dfa21940333ca143823a77065ef3113b95328c4a57214b0312992b28cbb075', '\x', NULL, 361, '\x013ee902767e00326f0058476f2d687474702d636c69656e742f312e310a7b226964261d2e1474797065223a4675021e19273464223a313739303030303030302c7d120c747275654ec8251c6964223a2263685f0d60146f626a65637415625e580026410a0c22637573113d28616d6f756e74223a39393036fc25087573642ef126792c002c09d80d9e26dc0a09ae42300c007b1e720b542270616964406578616d706c652e636f6d227d7d7d7d');
-INSERT INTO hookledger.bodies_2026_12 VALUES (6, '2026-12-31 15:19:40.923628+00', '\xc2558726ffcf748b93f47a1ab77bbdc64ac1982b01db83959586300401cfe98a', '\x', NULL, 372, '\x013ef4022e500044476f2d687474702d636c69656e742f312e317a9d001e14272077616974696e67222c4d794678021e1c273464223a313739303030303030302c7d150c747275654ecb251c6964223a2263685f1963146f626a65637415655e5b0026470a0c226375731d4024616d6f756e74223a3230360426087573642ef9267934002c1a160809a326e40a091042380c007b1e7a0b311740406578616d706c652e636f6d227d7d7d7d');
+INSERT INTO hookledger.attempts VALUES (6, 5, 1, '2026-12-31 21:00:25.563703+00', '2026-12-31 21:00:25.565622+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-24494-yic7', '', NULL, false);
+INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 21:00:25.106401+00', 'command line', 'user.add', 'admin@example.com', '', 'as admin', NULL);
+INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (2, '2026-12-31 21:00:25.110093+00', 'command line', 'token.add', 'token:admin-1798750825110017568', '', 'as admin', NULL);
+INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (3, '2026-12-31 21:00:25.116796+00', 'admin@example.com', 'replay.start', 'replay 1', 'before the upgrade', 'ledger replay of in from 2026-12-31T21:00:24Z to 2026-12-31T21:00:25Z, failed, dead', NULL);
+INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (4, '2026-12-31 21:00:25.55972+00', 'admin@example.com', 'destination.pause', 'app', 'upgrading', '', NULL);
+INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (5, '2026-12-31 21:00:25.915931+00', 'admin@example.com', 'customer.note', 'in cus_paid', 'Called about this', '', NULL);
+INSERT INTO hookledger.bodies_2026_12 VALUES (1, '2026-12-31 21:00:24.965469+00', '\x27b2177ad5f296ecb23f7a7a5909776618fa244ad174155421ea89a1de6b1c10', '\x', NULL, 361, '\x013ee9022e500044476f2d687474702d636c69656e742f312e317a9d001e14271470616964222c4d764675021e19273464223a313739303030303030302c7d120c747275654ec8251c6964223a2263685f0d60146f626a65637415625e580026410a0c22637573113d28616d6f756e74223a34393036fc25087573642ef126792c002c09d80d9e26dc0a09ae42300c007b1e720b542270616964406578616d706c652e636f6d227d7d7d7d');
+INSERT INTO hookledger.bodies_2026_12 VALUES (2, '2026-12-31 21:00:24.972293+00', '\xc26f1a335d2fac564a55a0551af38064a7e894659bcaa838f1dce3399bc703b1', '\x', NULL, 142, '\x013e8e01767e00326f0074476f2d687474702d636c69656e742f312e310a7b20227a223a312e35302c4da5242261776b77617264222c2ef30210747275652c5197682270696e67222c20226e6f7465223a225c7530303030ff227d0d0a');
+INSERT INTO hookledger.bodies_2026_12 VALUES (3, '2026-12-31 21:00:24.973265+00', '\x16c46775ab0a6177e4d4801f4cd26ae18b32311f17eabcf1344b9ffe0cfde7a9', '\x', NULL, 360, '\x013ee8022e500044476f2d687474702d636c69656e742f312e317a9d001e14271464656164222c4d764675021e19273464223a313739303030303030302c7d120c747275654ec8251c6964223a2263685f0d60146f626a65637415625e580026410a0c22637573113d24616d6f756e74223a313036fb25087573642ef026792b002c1a0d08099d26db0a0910422f0c007b1e710b542264656164406578616d706c652e636f6d227d7d7d7d');
+INSERT INTO hookledger.bodies_2026_12 VALUES (4, '2026-12-31 21:00:24.974365+00', '\xd6303148a686ce691ffe1ed3be2a5035332e4ed615b49aae791affddeefe7c68', '\x', NULL, 178, '\x013eb2012e500044476f2d687474702d636c69656e742f312e317a9d001e14275c6e65776572222c2274797065223a22637573746f6d65722e2ec5122ab125220f0a0c3230302c7d190c747275654ecf250ea52705001031227d7d7d');
+INSERT INTO hookledger.bodies_2026_12 VALUES (1, '2026-12-31 21:00:24.965469+00', '\x00dfa21940333ca143823a77065ef3113b95328c4a57214b0312992b28cbb075', '\x', NULL, 361, '\x013ee9022e500044476f2d687474702d636c69656e742f312e317a9d001e14271470616964222c4d764675021e19273464223a313739303030303030302c7d120c747275654ec8251c6964223a2263685f0d60146f626a65637415625e580026410a0c22637573113d28616d6f756e74223a39393036fc25087573642ef126792c002c09d80d9e26dc0a09ae42300c007b1e720b542270616964406578616d706c652e636f6d227d7d7d7d');
+INSERT INTO hookledger.bodies_2026_12 VALUES (6, '2026-12-31 21:00:25.562307+00', '\xc2558726ffcf748b93f47a1ab77bbdc64ac1982b01db83959586300401cfe98a', '\x', NULL, 372, '\x013ef4022e500044476f2d687474702d636c69656e742f312e317a9d001e14272077616974696e67222c4d794678021e1c273464223a313739303030303030302c7d150c747275654ecb251c6964223a2263685f1963146f626a65637415655e5b0026470a0c226375731d4024616d6f756e74223a3230360426087573642ef9267934002c1a160809a326e40a091042380c007b1e7a0b311740406578616d706c652e636f6d227d7d7d7d');
 INSERT INTO hookledger.case_backlog VALUES (0, 0);
 INSERT INTO hookledger.case_queue OVERRIDING SYSTEM VALUE VALUES (2, '{}', '{6}', '{-7393350883283651022}', '{}');
-INSERT INTO hookledger.conflicts VALUES (1, '\x00dfa21940333ca143823a77065ef3113b95328c4a57214b0312992b28cbb075', 'in', 'open', '2026-12-31 15:19:40.520919+00', NULL);
-INSERT INTO hookledger.cookie_keys VALUES (true, '\x014721e3e978e67ffc2eacb1e94aaf655a5af45d0ce7c264d7cc1a8e788f95e85fbfbcf8cb1dbea8c0826f0a4a626b854921ae890cc243f3c1f8016b988a8e31', '\x2435262f348cd6377ef6778cc7fb522991060801ee637e44c5fc0ac9992787f4');
+INSERT INTO hookledger.case_queue OVERRIDING SYSTEM VALUE VALUES (3, '{3}', '{}', '{}', '{}');
+INSERT INTO hookledger.conflicts VALUES (1, '\x00dfa21940333ca143823a77065ef3113b95328c4a57214b0312992b28cbb075', 'in', 'open', '2026-12-31 21:00:24.997613+00', NULL);
+INSERT INTO hookledger.cookie_keys VALUES (true, '\xfd2ccddbe32d5590095d554c3a1c21374647bedc4aa729996a0e2ce4e40e85bf8e7ebbeda22c0d3bff8bf09f701e3ade940a5b8cf9c5b116bf9fbf81a31784dc', '\x63b682d9714568bacce8de234a4f395561951ec1ed99dc84d2374c9c661fbaf9');
 INSERT INTO hookledger.destinations VALUES ('credit', NULL, 0, NULL, '', NULL, '1970-01-01 00:00:00+00', 0, '1970-01-01 00:00:00+00', '1970-01-01 00:00:00+00');
-INSERT INTO hookledger.destinations VALUES ('app', '2026-12-31 15:19:40.920832+00', 0, NULL, '', NULL, '1970-01-01 00:00:00+00', 0, '1970-01-01 00:00:00+00', '1970-01-01 00:00:00+00');
-INSERT INTO hookledger.effects VALUES ('hl_c84a6b26e05cba33881ad90216282a3f', 2, '2026-12-31 15:19:40.541373+00');
-INSERT INTO hookledger.effects VALUES ('hl_5f37b5834bc910c43cf6ca8252552c33', 4, '2026-12-31 15:19:40.54577+00');
-INSERT INTO hookledger.effects VALUES ('hl_460ead5e4da84fedec26c1ac7bae01ab', 1, '2026-12-31 15:19:40.55036+00');
-INSERT INTO hookledger.effects VALUES ('hl_4299866e9864fef288a6208c15b40785', 3, '2026-12-31 15:19:40.549988+00');
-INSERT INTO hookledger.effects VALUES ('hl_73898fdf6002db40336fc289e4507386', 6, '2026-12-31 15:19:40.928026+00');
-INSERT INTO hookledger.entity_marks VALUES ('\x5636f67892aee66d905bdb45afbc5769', 'credit', '{200000000000,1,1798730380523047,4}', '{200000000000,1,1798730380523047,4}');
-INSERT INTO hookledger.entity_marks VALUES ('\x2f5b00eb30d998d87646346cdd196624', 'credit', '{1790000000000000000,1,1798730380523047,1}', '{1790000000000000000,1,1798730380523047,1}');
-INSERT INTO hookledger.entity_marks VALUES ('\x983f432059a056dc10995bdab42820be', 'credit', '{1790000000000000000,1,1798730380523047,3}', '{1790000000000000000,1,1798730380523047,3}');
-INSERT INTO hookledger.entity_marks VALUES ('\x2f5b00eb30d998d87646346cdd196624', 'app', '{1790000000000000000,1,1798730380561873,1}', '{}');
-INSERT INTO hookledger.entity_marks VALUES ('\x5636f67892aee66d905bdb45afbc5769', 'app', '{200000000000,1,1798730380561873,4}', '{}');
-INSERT INTO hookledger.entity_marks VALUES ('\x983f432059a056dc10995bdab42820be', 'app', '{1790000000000000000,1,1798730380810714,3}', NULL);
-INSERT INTO hookledger.entity_marks VALUES ('\x948afe574f52900d508dad3c15a25d75', 'credit', '{1790000000000000000,1,1798730380926662,6}', '{1790000000000000000,1,1798730380926662,6}');
-INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 15:19:40.499134+00', 7938625112076816965, 1790000000000000000, 1, true, '\x268ad70eb5bc473774d966dceb1e8d560bbf44c688a7bf0d', 'in', '', 'paid', 'charge.succeeded', 'ch_paid', 'webhook', 'routed', '', '', '\x27b2177ad5f296ecb23f7a7a5909776618fa244ad174155421ea89a1de6b1c10', '\xc8478fb045c70d90c8478fb045c70d900d47db5106d7e60fef46db3751d8e999', NULL, 0, NULL);
-INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (2, '2026-12-31 15:19:40.509634+00', NULL, NULL, 1, false, '\x8ee41686ee6344982e829a67173231455803397a8e995252', 'in', '', 'awkward', 'ping', '', 'webhook', 'routed', '', '', '\xc26f1a335d2fac564a55a0551af38064a7e894659bcaa838f1dce3399bc703b1', '\x0e871303f72c4ff90e871303f72c4ff91b26f061f1e12134ef46db3751d8e999', NULL, 0, NULL);
-INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (3, '2026-12-31 15:19:40.511043+00', 36432343784507191, 1790000000000000000, 1, true, '\x28a3a5e81d1e89f09b011bc42eab88ae445deb0bf1a28645', 'in', '', 'dead', 'charge.succeeded', 'ch_dead', 'webhook', 'routed', '', '', '\x16c46775ab0a6177e4d4801f4cd26ae18b32311f17eabcf1344b9ffe0cfde7a9', '\x0326383cde8f1ff70326383cde8f1ff72cf6f2f39a12bc2def46db3751d8e999', NULL, 0, NULL);
-INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (4, '2026-12-31 15:19:40.512203+00', 1414261111587435841, 200000000000, 1, true, '\x804f51f71254c4089f89bbbdcba11386a110e56b9608b31b', 'in', '', 'newer', 'customer.subscription.updated', 'sub_1', 'webhook', 'routed', '', '', '\xd6303148a686ce691ffe1ed3be2a5035332e4ed615b49aae791affddeefe7c68', '\xc652fff7d5b3aabfc652fff7d5b3aabff35cf748a971219fef46db3751d8e999', NULL, 0, NULL);
-INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (6, '2026-12-31 15:19:40.923628+00', -8162740813299852849, 1790000000000000000, 1, true, '\x80cfa3e7f28dde4de7f25b73aa7dedf07fecc8992ea3842c', 'in', '', 'waiting', 'charge.succeeded', 'ch_waiting', 'webhook', 'routed', '', '', '\xc2558726ffcf748b93f47a1ab77bbdc64ac1982b01db83959586300401cfe98a', '\x6a31b4dac3b13ade6a31b4dac3b13ade854d77f85718657def46db3751d8e999', NULL, 0, NULL);
+INSERT INTO hookledger.destinations VALUES ('app', '2026-12-31 21:00:25.55972+00', 0, NULL, '', NULL, '1970-01-01 00:00:00+00', 0, '1970-01-01 00:00:00+00', '1970-01-01 00:00:00+00');
+INSERT INTO hookledger.effects VALUES ('hl_c84a6b26e05cba33881ad90216282a3f', 2, '2026-12-31 21:00:24.996271+00');
+INSERT INTO hookledger.effects VALUES ('hl_4299866e9864fef288a6208c15b40785', 3, '2026-12-31 21:00:25.000156+00');
+INSERT INTO hookledger.effects VALUES ('hl_460ead5e4da84fedec26c1ac7bae01ab', 1, '2026-12-31 21:00:25.00581+00');
+INSERT INTO hookledger.effects VALUES ('hl_5f37b5834bc910c43cf6ca8252552c33', 4, '2026-12-31 21:00:25.012351+00');
+INSERT INTO hookledger.effects VALUES ('hl_73898fdf6002db40336fc289e4507386', 6, '2026-12-31 21:00:25.565098+00');
+INSERT INTO hookledger.entity_marks VALUES ('\x983f432059a056dc10995bdab42820be', 'credit', '{1790000000000000000,1,1798750824975763,3}', '{1790000000000000000,1,1798750824975763,3}');
+INSERT INTO hookledger.entity_marks VALUES ('\x2f5b00eb30d998d87646346cdd196624', 'credit', '{1790000000000000000,1,1798750824971291,1}', '{1790000000000000000,1,1798750824971291,1}');
+INSERT INTO hookledger.entity_marks VALUES ('\x5636f67892aee66d905bdb45afbc5769', 'credit', '{200000000000,1,1798750824975763,4}', '{200000000000,1,1798750824975763,4}');
+INSERT INTO hookledger.entity_marks VALUES ('\x2f5b00eb30d998d87646346cdd196624', 'app', '{1790000000000000000,1,1798750825022219,1}', '{}');
+INSERT INTO hookledger.entity_marks VALUES ('\x5636f67892aee66d905bdb45afbc5769', 'app', '{200000000000,1,1798750825023966,4}', '{}');
+INSERT INTO hookledger.entity_marks VALUES ('\x983f432059a056dc10995bdab42820be', 'app', '{1790000000000000000,1,1798750825339367,3}', NULL);
+INSERT INTO hookledger.entity_marks VALUES ('\x948afe574f52900d508dad3c15a25d75', 'credit', '{1790000000000000000,1,1798750825563703,6}', '{1790000000000000000,1,1798750825563703,6}');
+INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 21:00:24.965469+00', 7938625112076816965, 1790000000000000000, 1, true, '\x268ad70eb5bc473774d966dceb1e8d560bbf44c688a7bf0d', 'in', '', 'paid', 'charge.succeeded', 'ch_paid', 'webhook', 'routed', '', '', '\x27b2177ad5f296ecb23f7a7a5909776618fa244ad174155421ea89a1de6b1c10', '\xc8478fb045c70d90c8478fb045c70d900d47db5106d7e60fef46db3751d8e999', NULL, 0, NULL);
+INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (2, '2026-12-31 21:00:24.972293+00', NULL, NULL, 1, false, '\x8ee41686ee6344982e829a67173231455803397a8e995252', 'in', '', 'awkward', 'ping', '', 'webhook', 'routed', '', '', '\xc26f1a335d2fac564a55a0551af38064a7e894659bcaa838f1dce3399bc703b1', '\x0e871303f72c4ff90e871303f72c4ff91b26f061f1e12134ef46db3751d8e999', NULL, 0, NULL);
+INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (3, '2026-12-31 21:00:24.973265+00', 36432343784507191, 1790000000000000000, 1, true, '\x28a3a5e81d1e89f09b011bc42eab88ae445deb0bf1a28645', 'in', '', 'dead', 'charge.succeeded', 'ch_dead', 'webhook', 'routed', '', '', '\x16c46775ab0a6177e4d4801f4cd26ae18b32311f17eabcf1344b9ffe0cfde7a9', '\x0326383cde8f1ff70326383cde8f1ff72cf6f2f39a12bc2def46db3751d8e999', NULL, 0, NULL);
+INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (4, '2026-12-31 21:00:24.974365+00', 1414261111587435841, 200000000000, 1, true, '\x804f51f71254c4089f89bbbdcba11386a110e56b9608b31b', 'in', '', 'newer', 'customer.subscription.updated', 'sub_1', 'webhook', 'routed', '', '', '\xd6303148a686ce691ffe1ed3be2a5035332e4ed615b49aae791affddeefe7c68', '\xc652fff7d5b3aabfc652fff7d5b3aabff35cf748a971219fef46db3751d8e999', NULL, 0, NULL);
+INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (6, '2026-12-31 21:00:25.562307+00', -8162740813299852849, 1790000000000000000, 1, true, '\x80cfa3e7f28dde4de7f25b73aa7dedf07fecc8992ea3842c', 'in', '', 'waiting', 'charge.succeeded', 'ch_waiting', 'webhook', 'routed', '', '', '\xc2558726ffcf748b93f47a1ab77bbdc64ac1982b01db83959586300401cfe98a', '\x6a31b4dac3b13ade6a31b4dac3b13ade854d77f85718657def46db3751d8e999', NULL, 0, NULL);
 INSERT INTO hookledger.identities VALUES ('source', 'in', 'in', true, '');
-INSERT INTO hookledger.identities VALUES ('destination', 'app', 'app', true, '26c049fec130b2291ccc33438d55a2ea');
-INSERT INTO hookledger.identities VALUES ('destination', 'credit', 'credit', true, '59be4088f92ff5af0708441e6aaa4109');
+INSERT INTO hookledger.identities VALUES ('destination', 'app', 'app', true, 'a1cc3e775baa62438dcc339d8d334cd5');
+INSERT INTO hookledger.identities VALUES ('destination', 'credit', 'credit', true, '439bba030cc0b417e7ec6ff1904a9897');
 INSERT INTO hookledger.identities VALUES ('route', 'main', 'main', true, '');
-INSERT INTO hookledger.index_rules VALUES ('in', '{"version":3,"provider":"stripe"}', 3, '2026-12-31 15:19:40.490219+00', '', '{}', '2026-12-31 15:19:40.498742+00', '2026-12-31 15:19:40.490219+00', '2026-12-31 15:19:40.490219+00', 9223372036854775807, '2026-12-31 15:19:40.490219+00', 0, 0, 0, '');
-INSERT INTO hookledger.migrations VALUES (1, 0, true, '2026-12-31 15:19:39.709494');
-INSERT INTO hookledger.migrations VALUES (2, 1, true, '2026-12-31 15:19:39.718192');
-INSERT INTO hookledger.migrations VALUES (3, 2, true, '2026-12-31 15:19:39.810589');
-INSERT INTO hookledger.migrations VALUES (4, 3, true, '2026-12-31 15:19:39.839727');
-INSERT INTO hookledger.migrations VALUES (5, 4, true, '2026-12-31 15:19:39.85267');
-INSERT INTO hookledger.migrations VALUES (6, 5, true, '2026-12-31 15:19:39.873458');
-INSERT INTO hookledger.migrations VALUES (7, 6, true, '2026-12-31 15:19:39.879638');
-INSERT INTO hookledger.migrations VALUES (8, 7, true, '2026-12-31 15:19:39.887781');
-INSERT INTO hookledger.migrations VALUES (9, 8, true, '2026-12-31 15:19:39.907586');
-INSERT INTO hookledger.migrations VALUES (10, 9, true, '2026-12-31 15:19:39.911259');
-INSERT INTO hookledger.migrations VALUES (11, 10, true, '2026-12-31 15:19:39.913225');
-INSERT INTO hookledger.migrations VALUES (12, 11, true, '2026-12-31 15:19:39.925028');
-INSERT INTO hookledger.migrations VALUES (13, 12, true, '2026-12-31 15:19:39.925226');
-INSERT INTO hookledger.migrations VALUES (14, 13, true, '2026-12-31 15:19:39.926045');
-INSERT INTO hookledger.migrations VALUES (15, 14, true, '2026-12-31 15:19:39.951608');
-INSERT INTO hookledger.migrations VALUES (16, 15, true, '2026-12-31 15:19:39.951773');
-INSERT INTO hookledger.migrations VALUES (17, 16, true, '2026-12-31 15:19:39.954762');
-INSERT INTO hookledger.migrations VALUES (18, 17, true, '2026-12-31 15:19:39.955414');
-INSERT INTO hookledger.migrations VALUES (19, 18, true, '2026-12-31 15:19:39.958882');
-INSERT INTO hookledger.migrations VALUES (20, 19, true, '2026-12-31 15:19:39.966796');
-INSERT INTO hookledger.migrations VALUES (21, 20, true, '2026-12-31 15:19:39.969835');
-INSERT INTO hookledger.migrations VALUES (22, 21, true, '2026-12-31 15:19:39.973074');
-INSERT INTO hookledger.migrations VALUES (23, 22, true, '2026-12-31 15:19:39.990467');
-INSERT INTO hookledger.migrations VALUES (24, 23, true, '2026-12-31 15:19:39.990659');
-INSERT INTO hookledger.names VALUES ('source', 'in', '', 'in', '', 1, '09fd9e1172af4d41e1b523a8', '', '');
-INSERT INTO hookledger.names VALUES ('destination', 'app', '', 'app', '', 1, '09fd9e1172af4d41e1b523a8', '', '');
-INSERT INTO hookledger.names VALUES ('destination', 'credit', '', 'credit', '', 2, '09fd9e1172af4d41e1b523a8', '', '');
-INSERT INTO hookledger.names VALUES ('route', 'main', 'in', 'main', '', 1, '09fd9e1172af4d41e1b523a8', '', '');
-INSERT INTO hookledger.notes OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 15:19:41.075123+00', 'in', '', 'cus_paid', 'admin@example.com', 'Called about this');
+INSERT INTO hookledger.index_rules VALUES ('in', '{"version":3,"provider":"stripe"}', 3, '2026-12-31 21:00:24.945111+00', '', '{}', '2026-12-31 21:00:24.95771+00', '2026-12-31 21:00:24.945111+00', '2026-12-31 21:00:24.945111+00', 9223372036854775807, '2026-12-31 21:00:24.945111+00', 0, 0, 0, '');
+INSERT INTO hookledger.migrations VALUES (1, 0, true, '2026-12-31 21:00:24.321017');
+INSERT INTO hookledger.migrations VALUES (2, 1, true, '2026-12-31 21:00:24.330294');
+INSERT INTO hookledger.migrations VALUES (3, 2, true, '2026-12-31 21:00:24.390768');
+INSERT INTO hookledger.migrations VALUES (4, 3, true, '2026-12-31 21:00:24.43894');
+INSERT INTO hookledger.migrations VALUES (5, 4, true, '2026-12-31 21:00:24.450462');
+INSERT INTO hookledger.migrations VALUES (6, 5, true, '2026-12-31 21:00:24.468486');
+INSERT INTO hookledger.migrations VALUES (7, 6, true, '2026-12-31 21:00:24.472631');
+INSERT INTO hookledger.migrations VALUES (8, 7, true, '2026-12-31 21:00:24.478896');
+INSERT INTO hookledger.migrations VALUES (9, 8, true, '2026-12-31 21:00:24.494826');
+INSERT INTO hookledger.migrations VALUES (10, 9, true, '2026-12-31 21:00:24.497359');
+INSERT INTO hookledger.migrations VALUES (11, 10, true, '2026-12-31 21:00:24.49893');
+INSERT INTO hookledger.migrations VALUES (12, 11, true, '2026-12-31 21:00:24.50959');
+INSERT INTO hookledger.migrations VALUES (13, 12, true, '2026-12-31 21:00:24.509733');
+INSERT INTO hookledger.migrations VALUES (14, 13, true, '2026-12-31 21:00:24.510436');
+INSERT INTO hookledger.migrations VALUES (15, 14, true, '2026-12-31 21:00:24.529785');
+INSERT INTO hookledger.migrations VALUES (16, 15, true, '2026-12-31 21:00:24.529963');
+INSERT INTO hookledger.migrations VALUES (17, 16, true, '2026-12-31 21:00:24.532157');
+INSERT INTO hookledger.migrations VALUES (18, 17, true, '2026-12-31 21:00:24.532733');
+INSERT INTO hookledger.migrations VALUES (19, 18, true, '2026-12-31 21:00:24.535882');
+INSERT INTO hookledger.migrations VALUES (20, 19, true, '2026-12-31 21:00:24.542098');
+INSERT INTO hookledger.migrations VALUES (21, 20, true, '2026-12-31 21:00:24.544519');
+INSERT INTO hookledger.migrations VALUES (22, 21, true, '2026-12-31 21:00:24.547292');
+INSERT INTO hookledger.migrations VALUES (23, 22, true, '2026-12-31 21:00:24.559869');
+INSERT INTO hookledger.migrations VALUES (24, 23, true, '2026-12-31 21:00:24.560062');
+INSERT INTO hookledger.migrations VALUES (25, 24, true, '2026-12-31 21:00:24.568667');
+INSERT INTO hookledger.migrations VALUES (26, 25, true, '2026-12-31 21:00:24.574852');
+INSERT INTO hookledger.names VALUES ('source', 'in', '', 'in', '', 1, '73cf1877a43deee4c34e21b9', '', '');
+INSERT INTO hookledger.names VALUES ('destination', 'app', '', 'app', '', 1, '73cf1877a43deee4c34e21b9', '', '');
+INSERT INTO hookledger.names VALUES ('destination', 'credit', '', 'credit', '', 2, '73cf1877a43deee4c34e21b9', '', '');
+INSERT INTO hookledger.names VALUES ('route', 'main', 'in', 'main', '', 1, '73cf1877a43deee4c34e21b9', '', '');
+INSERT INTO hookledger.notes OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 21:00:25.915931+00', 'in', '', 'cus_paid', 'admin@example.com', 'Called about this');
 INSERT INTO hookledger.order_rules VALUES ('in', 'provider stripe, entity default, version default', 0);
+INSERT INTO hookledger.packed_until VALUES (true, 0, 0, 0);
 INSERT INTO hookledger.payment_facts VALUES (1, -5658587864763576545, 0, -2564417328189762532, 1790000000000000, 7938625112076816965, 0, 0, true, '', 0, '\x019f02066368617267650763685f706169640470616964086375735f706169641070616964406578616d706c652e636f6d03555344078080afa2dbffad068080afa2dbffad06a0e83b0000');
 INSERT INTO hookledger.payment_facts VALUES (3, -8564138903111334155, 0, 590910128549821366, 1790000000000000, 36432343784507191, 0, 0, true, '', 0, '\x019f02066368617267650763685f646561640470616964086375735f646561641064656164406578616d706c652e636f6d03555344078080afa2dbffad068080afa2dbffad06a09c010000');
 INSERT INTO hookledger.payment_facts VALUES (6, 1530276776489402122, 0, 5401394965524067816, 1790000000000000, -8162740813299852849, 0, 0, true, '', 0, '\x019f02066368617267650a63685f77616974696e6704706169640b6375735f77616974696e671377616974696e67406578616d706c652e636f6d03555344078080afa2dbffad068080afa2dbffad06c0b8020000');
-INSERT INTO hookledger.processes VALUES ('vm-3710-m53j', '2026-12-31 15:19:40.385457+00', '2026-12-31 15:19:41.086449+00', true, 'devel', '09fd9e1172af4d41', 'e1b523a8', '{}', true);
-INSERT INTO hookledger.prunes OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 15:19:40.40284+00', NULL, '2026-12-31 15:19:40.488175+00', '1927-01-25 15:19:40.388006+00', '1927-01-25 15:19:40.388006+00', 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, true, 'hookledger', '', '', 0);
-INSERT INTO hookledger.queue VALUES (3, 3, 7, '2026-12-31 15:19:40.511043+00', '2026-12-31 15:19:40.812561+00', '2026-12-31 15:19:40.812561+00', NULL, NULL, 1, 1790000000000000000, 0, 2, 1, 1, true, false, false, false, false, 'dead', 'in', 'main', 'app', '{credit}', '{}', '\x983f432059a056dc10995bdab42820be', NULL, 'vm-3710-m53j', 'HTTP 404 Not Found', 0, false);
-INSERT INTO hookledger.queue VALUES (6, 5, 2, '2026-12-31 15:19:40.923628+00', '2026-12-31 15:19:40.923628+00', '2026-12-31 15:19:40.928026+00', NULL, NULL, NULL, 1790000000000000000, 0, 0, 0, 1, true, false, false, false, false, 'pending', 'in', 'main', 'app', '{credit}', '{}', '\x948afe574f52900d508dad3c15a25d75', NULL, 'vm-3710-m53j', '', 0, false);
-INSERT INTO hookledger.receipts OVERRIDING SYSTEM VALUE VALUES (1, 1, '2026-12-31 15:19:40.520919+00', 'webhook', 'content', '\x00dfa21940333ca143823a77065ef3113b95328c4a57214b0312992b28cbb075');
-INSERT INTO hookledger.replay_events VALUES (1, 3, '2026-12-31 15:19:40.511043+00', 3, 'failed', 'charge.succeeded', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO hookledger.processes VALUES ('vm-24494-yic7', '2026-12-31 21:00:24.9006+00', '2026-12-31 21:00:25.925262+00', true, 'devel', '73cf1877a43deee4', 'c34e21b9', '{}', true);
+INSERT INTO hookledger.prunes OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 21:00:24.905566+00', NULL, '2026-12-31 21:00:25.02163+00', '1927-01-25 21:00:24.894418+00', '1927-01-25 21:00:24.894418+00', 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, true, 'hookledger', '', '', 0);
+INSERT INTO hookledger.queue VALUES (3, 3, 7, '2026-12-31 21:00:24.973265+00', '2026-12-31 21:00:25.341795+00', '2026-12-31 21:00:25.341795+00', NULL, NULL, 1, 1790000000000000000, 0, 2, 1, 1, true, false, false, false, false, 'dead', 'in', 'main', 'app', '{credit}', '{}', '\x983f432059a056dc10995bdab42820be', NULL, 'vm-24494-yic7', 'HTTP 404 Not Found', 0, false);
+INSERT INTO hookledger.queue VALUES (6, 5, 2, '2026-12-31 21:00:25.562307+00', '2026-12-31 21:00:25.562307+00', '2026-12-31 21:00:25.565098+00', NULL, NULL, NULL, 1790000000000000000, 0, 0, 0, 1, true, false, false, false, false, 'pending', 'in', 'main', 'app', '{credit}', '{}', '\x948afe574f52900d508dad3c15a25d75', NULL, 'vm-24494-yic7', '', 0, false);
+INSERT INTO hookledger.receipts OVERRIDING SYSTEM VALUE VALUES (1, 1, '2026-12-31 21:00:24.997613+00', 'webhook', 'content', '\x00dfa21940333ca143823a77065ef3113b95328c4a57214b0312992b28cbb075');
+INSERT INTO hookledger.replay_events VALUES (1, 3, '2026-12-31 21:00:24.973265+00', 3, 'failed', 'charge.succeeded', NULL, NULL, NULL, NULL, NULL, NULL);
 INSERT INTO hookledger.replay_types VALUES (1, 'charge.succeeded', '', 1, 1);
-INSERT INTO hookledger.replays OVERRIDING SYSTEM VALUE VALUES (1, 'ledger', 'in', '2026-12-31 15:19:40.499134+00', '2026-12-31 15:19:40.685772+00', '{}', '{failed,dead}', '', 0, false, false, false, '{}', '', false, 'admin@example.com', 'before the upgrade', '\x1bc0911cc8af01079e4528edf2cb0a813001cbd810639973d7bb3d37d1c313ad', NULL, '2026-12-31 15:19:40.685912+00', 'done', 'draining', '', '2026-12-31 15:19:40.865402+00', '', 0, 1, '[]', NULL, '', false, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, '{}', 4, 'all', 1, '2026-12-31 15:19:40.866174+00', false, '', false, 0, 0, 0, 0, '');
+INSERT INTO hookledger.replays OVERRIDING SYSTEM VALUE VALUES (1, 'ledger', 'in', '2026-12-31 21:00:24.965469+00', '2026-12-31 21:00:25.116523+00', '{}', '{failed,dead}', '', 0, false, false, false, '{}', '', false, 'admin@example.com', 'before the upgrade', '\xb7ec38ae4f5ebfd46e0ffcdfbf367d4c5de7ac303a71c2410f949c351a2f36e3', NULL, '2026-12-31 21:00:25.116796+00', 'done', 'draining', '', '2026-12-31 21:00:25.467773+00', '', 0, 1, '[]', NULL, '', false, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, '{}', 4, 'all', 1, '2026-12-31 21:00:25.469142+00', false, '', false, 0, 0, 0, 0, '');
 INSERT INTO hookledger.search_terms VALUES (7558730262163910177, 1);
 INSERT INTO hookledger.search_terms VALUES (-8564138903111334155, 3);
 INSERT INTO hookledger.search_terms VALUES (-5658587864763576545, 1);
@@ -1658,37 +1838,38 @@ INSERT INTO hookledger.search_terms VALUES (-3339799611590955005, 3);
 INSERT INTO hookledger.search_terms VALUES (-1997476437706786290, 1);
 INSERT INTO hookledger.search_terms VALUES (-7393350883283651022, 6);
 INSERT INTO hookledger.search_terms VALUES (1530276776489402122, 6);
-INSERT INTO hookledger.settings_salt VALUES (true, '\x7cc0511fbb4e4e75b7e7963645a18682');
-INSERT INTO hookledger.settled VALUES (1, 1, '2026-12-31 15:19:40.499134+00', '2026-12-31 15:19:40.56748+00', NULL, 0, 'main', 'delivered', NULL, NULL, false, 200, 3, '2026-12-31 15:19:40.561873+00', 'app', 'vm-3710-m53j');
-INSERT INTO hookledger.settled VALUES (2, 2, '2026-12-31 15:19:40.509634+00', '2026-12-31 15:19:40.570923+00', NULL, 0, 'main', 'delivered', NULL, NULL, false, 200, 3, '2026-12-31 15:19:40.561873+00', 'app', 'vm-3710-m53j');
-INSERT INTO hookledger.settled VALUES (4, 4, '2026-12-31 15:19:40.512203+00', '2026-12-31 15:19:40.570923+00', NULL, 0, 'main', 'delivered', NULL, NULL, false, 200, 3, '2026-12-31 15:19:40.561873+00', 'app', 'vm-3710-m53j');
-INSERT INTO hookledger.sizes VALUES ('2026-12-31', '2026-12-31 15:19:40.500942+00', 1703936);
-INSERT INTO hookledger.sources VALUES ('in', 'provider stripe, event_id default, tenant default', '2026-12-31 15:19:40.356185+00');
-INSERT INTO hookledger.tokens OVERRIDING SYSTEM VALUE VALUES (1, 'admin-1798730380677332926', 'admin', '\x2c76e0f140e2698670f71423de8aadcd29f4047e0736301b39308a25b1e04d6d', 'command line', '2026-12-31 15:19:40.677379+00', NULL, NULL, NULL);
-INSERT INTO hookledger.traffic VALUES (1, '2026-12-31 15:19:00+00', 'in', 5, 0, 1, 0, 0, 0, 3, 2, 188, 68, 0, 0);
-INSERT INTO hookledger.traffic VALUES (15, '2026-12-31 15:15:00+00', 'in', 5, 0, 1, 0, 0, 0, 3, 2, 188, 68, 0, 0);
-INSERT INTO hookledger.users OVERRIDING SYSTEM VALUE VALUES (1, 'admin@example.com', 'admin', '$argon2id$v=19$m=19456,t=2,p=1$cJ6zEuRcUW4SGeScfgYXeQ$4chagQvfFy4t0s0M0U5n3PtN/8QsUTrtcbieLpfLz14', '2026-12-31 15:19:40.671916+00', NULL, NULL, NULL, NULL, NULL, NULL, 0, '{}');
+INSERT INTO hookledger.settings_salt VALUES (true, '\x74ca966925e0430189e84aec42127b80');
+INSERT INTO hookledger.settled VALUES (1, 1, '2026-12-31 21:00:24.965469+00', '2026-12-31 21:00:25.028357+00', NULL, 0, 'main', 'delivered', NULL, NULL, false, 200, 3, '2026-12-31 21:00:25.022219+00', 'app', 'vm-24494-yic7');
+INSERT INTO hookledger.settled VALUES (2, 2, '2026-12-31 21:00:24.972293+00', '2026-12-31 21:00:25.028357+00', NULL, 0, 'main', 'delivered', NULL, NULL, false, 200, 3, '2026-12-31 21:00:25.022219+00', 'app', 'vm-24494-yic7');
+INSERT INTO hookledger.settled VALUES (4, 4, '2026-12-31 21:00:24.974365+00', '2026-12-31 21:00:25.032238+00', NULL, 0, 'main', 'delivered', NULL, NULL, false, 200, 3, '2026-12-31 21:00:25.023966+00', 'app', 'vm-24494-yic7');
+INSERT INTO hookledger.sizes VALUES ('2026-12-31', '2026-12-31 21:00:25.042575+00', 2080768);
+INSERT INTO hookledger.sources VALUES ('in', 'provider stripe, event_id default, tenant default', '2026-12-31 21:00:24.874335+00');
+INSERT INTO hookledger.tokens OVERRIDING SYSTEM VALUE VALUES (1, 'admin-1798750825110017568', 'admin', '\xd026d30fe01410666f6b6b2c7bad1eb120812f6036d3ed9680a565ad9b635b13', 'command line', '2026-12-31 21:00:25.110093+00', NULL, NULL, NULL);
+INSERT INTO hookledger.traffic VALUES (1, '2026-12-31 21:00:00+00', 'in', 5, 0, 1, 0, 0, 0, 3, 2, 177, 63, 0, 0);
+INSERT INTO hookledger.traffic VALUES (15, '2026-12-31 21:00:00+00', 'in', 5, 0, 1, 0, 0, 0, 3, 2, 177, 63, 0, 0);
+INSERT INTO hookledger.undelivered_payments VALUES (3);
+INSERT INTO hookledger.users OVERRIDING SYSTEM VALUE VALUES (1, 'admin@example.com', 'admin', '$argon2id$v=19$m=19456,t=2,p=1$9aLurm/zGxHfYckxXtjYzQ$WVkP5h+/Bs90hm6jEAognqCSEnwsR+OVOX/cHO8mubQ', '2026-12-31 21:00:25.106401+00', NULL, NULL, NULL, NULL, NULL, NULL, 0, '{}');
 INSERT INTO public.credit VALUES ('awkward');
-INSERT INTO public.credit VALUES ('newer');
-INSERT INTO public.credit VALUES ('paid');
 INSERT INTO public.credit VALUES ('dead');
+INSERT INTO public.credit VALUES ('paid');
+INSERT INTO public.credit VALUES ('newer');
 INSERT INTO public.credit VALUES ('waiting');
-INSERT INTO public.remembered VALUES ('token', 'hl_C6IOB5J23JI6P66UGTYJY7IOZZ');
-INSERT INTO public.remembered VALUES ('newer', 'hl_d3ac230e9643ff621236c7d135e1bb37');
-INSERT INTO public.remembered VALUES ('paid', 'hl_ad0c1aff1b9c53f5735b517101c6b7d6');
+INSERT INTO public.remembered VALUES ('token', 'hl_TOBZX726OCVVTC3H42YWEJDFUW');
 INSERT INTO public.remembered VALUES ('awkward', 'hl_e415112d507eae1acd22d9ffd9b41319');
 INSERT INTO public.remembered VALUES ('dead', 'hl_6080c03710f50446b2818e651b2a707e');
+INSERT INTO public.remembered VALUES ('paid', 'hl_ad0c1aff1b9c53f5735b517101c6b7d6');
+INSERT INTO public.remembered VALUES ('newer', 'hl_d3ac230e9643ff621236c7d135e1bb37');
 SELECT pg_catalog.setval('hookledger.alert_messages_id_seq', 1, false);
 SELECT pg_catalog.setval('hookledger.alerts_id_seq', 1, false);
 SELECT pg_catalog.setval('hookledger.audit_log_id_seq', 5, true);
-SELECT pg_catalog.setval('hookledger.case_queue_id_seq', 2, true);
+SELECT pg_catalog.setval('hookledger.case_queue_id_seq', 3, true);
 SELECT pg_catalog.setval('hookledger.cases_id_seq', 1, false);
 SELECT pg_catalog.setval('hookledger.delivery_ids', 5, true);
 SELECT pg_catalog.setval('hookledger.erasures_id_seq', 1, false);
 SELECT pg_catalog.setval('hookledger.events_id_seq', 6, true);
 SELECT pg_catalog.setval('hookledger.gaps_id_seq', 1, false);
 SELECT pg_catalog.setval('hookledger.index_queue_id_seq', 5, true);
-SELECT pg_catalog.setval('hookledger.migrations_id_seq', 24, true);
+SELECT pg_catalog.setval('hookledger.migrations_id_seq', 26, true);
 SELECT pg_catalog.setval('hookledger.notes_id_seq', 1, true);
 SELECT pg_catalog.setval('hookledger.prunes_id_seq', 1, true);
 SELECT pg_catalog.setval('hookledger.receipts_id_seq', 1, true);
@@ -1797,6 +1978,12 @@ ALTER TABLE ONLY hookledger.order_rules
     ADD CONSTRAINT order_rules_source_number_key UNIQUE (source, number);
 ALTER TABLE ONLY hookledger.outages
     ADD CONSTRAINT outages_pkey PRIMARY KEY (destination, began_at);
+ALTER TABLE ONLY hookledger.packed_facts
+    ADD CONSTRAINT packed_facts_pkey PRIMARY KEY (block);
+ALTER TABLE ONLY hookledger.packed_terms
+    ADD CONSTRAINT packed_terms_pkey PRIMARY KEY (first_term, first_event);
+ALTER TABLE ONLY hookledger.packed_until
+    ADD CONSTRAINT packed_until_pkey PRIMARY KEY (one);
 ALTER TABLE ONLY hookledger.payment_facts
     ADD CONSTRAINT payment_facts_pkey PRIMARY KEY (event_id);
 ALTER TABLE ONLY hookledger.processes

@@ -169,7 +169,8 @@ $$;
 -- +goose StatementEnd
 
 -- For each of terms, the nearest events that have it, on one side of the event at the same place in pivots: 'before' it,
--- 'after' it, or the newest 'apart' from it. A null per_term means all. Citus can only ask for one term at a time.
+-- 'after' it, or the newest 'apart' from it. A null per_term means all. As many again may come from the packed terms, and an
+-- event may come twice. Citus can only ask for one term at a time.
 -- +goose StatementBegin
 CREATE FUNCTION hookledger.events_under(terms bigint[], pivots bigint[], side text, per_term integer)
 RETURNS TABLE (pivot bigint, event_id bigint) LANGUAGE plpgsql STABLE ROWS 10 AS $$
@@ -177,7 +178,16 @@ DECLARE
     wanted bigint;
     beside bigint;
     below  bigint;
+    packed bigint := (SELECT u.last_event FROM hookledger.packed_until u WHERE u.one);
 BEGIN
+    IF packed > 0 AND side = 'after' THEN
+        RETURN QUERY SELECT w.id, hit FROM (SELECT unnest(terms) AS term, unnest(pivots) AS id) w, hookledger.first_packed_under(w.term, w.id, per_term) hit
+        WHERE w.term <> 0 AND w.id < packed;
+    ELSIF packed > 0 THEN
+        RETURN QUERY SELECT coalesce(w.id, 0), hit FROM (SELECT unnest(terms) AS term, unnest(pivots) AS id) w,
+            hookledger.last_packed_under(w.term, CASE side WHEN 'before' THEN w.id ELSE 9223372036854775807 END, per_term) hit
+        WHERE w.term <> 0 AND hit <> coalesce(w.id, 0);
+    END IF;
     IF hookledger.on_citus() THEN
         FOR wanted, beside IN SELECT w.term, coalesce(w.id, 0) FROM unnest(terms, pivots) w (term, id) WHERE w.term <> 0 LOOP
             below := CASE side WHEN 'before' THEN beside ELSE 9223372036854775807 END;
@@ -219,8 +229,17 @@ CREATE FUNCTION hookledger.remove_terms(terms bigint[], ids bigint[]) RETURNS vo
 DECLARE
     stale bigint;
     event bigint;
+    run   record;
 BEGIN
+    IF terms <> '{}' THEN
+        PERFORM hookledger.lock_packed_terms();
+    END IF;
     FOR stale, event IN SELECT unnest(terms), unnest(ids) LOOP
+        SELECT p.first_term, p.first_event INTO run FROM hookledger.packed_terms p WHERE (p.first_term, p.first_event) <= (stale, event)
+        ORDER BY p.first_term DESC, p.first_event DESC LIMIT 1;
+        IF found THEN
+            PERFORM hookledger.remove_packed_terms(ARRAY[event], stale, run.first_term, run.first_term, run.first_event);
+        END IF;
         DELETE FROM hookledger.search_terms t WHERE t.term = stale AND t.event_id = event;
     END LOOP;
 END
@@ -235,13 +254,15 @@ DECLARE
     ids bigint[];
 BEGIN
     SELECT array_agg(t.event_id) INTO ids FROM hookledger.search_terms t WHERE t.term BETWEEN lowest AND highest AND t.event_id <= last_id;
+    ids := ids || ARRAY(SELECT id::bigint FROM hookledger.packed_terms p, unnest(p.event_ids) id WHERE p.first_term BETWEEN lowest AND highest AND id <= last_id);
     ids := ARRAY(SELECT DISTINCT u.id FROM unnest(ids) u (id) WHERE NOT EXISTS (SELECT 1 FROM hookledger.events e WHERE e.id = u.id));
+    PERFORM hookledger.remove_packed_terms(ids, NULL, lowest, highest);
     DELETE FROM hookledger.search_terms t WHERE t.term BETWEEN lowest AND highest AND t.event_id + 0 = ANY (ids);
 END
 $$;
 -- +goose StatementEnd
 
--- As before, but through events_naming. event_terms stays for a release that runs beside this one, and spreading drops it.
+-- As before, but through events_naming and all_facts. event_terms stays for a release that runs beside this one, and spreading drops it.
 CREATE OR REPLACE VIEW hookledger.disputed_terms AS
 SELECT DISTINCT d.source, d.tenant, next.term
 FROM hookledger.open_disputes d,
@@ -250,6 +271,6 @@ FROM hookledger.open_disputes d,
     LATERAL (SELECT e.source, e.tenant FROM hookledger.events e WHERE e.id = found.event_id OFFSET 0) scope,
     LATERAL (
         SELECT unnest(ARRAY[f.owner_term, f.link_term, f.object_term, f.invoice_term]) AS term
-        FROM hookledger.payment_facts f WHERE f.event_id = found.event_id
+        FROM hookledger.all_facts f WHERE f.event_id = found.event_id
     ) next
 WHERE (scope.source, scope.tenant) = (d.source, d.tenant) AND next.term <> 0;
