@@ -2,8 +2,12 @@ package bench
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
+	"net/url"
+	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -27,19 +31,24 @@ type packet struct {
 	due   time.Time
 }
 
-// NewLink listens on loopback until it is closed.
+// NewLink listens until it is closed. Like the database it uses a Unix socket, so that it adds a delay and no other protocol.
 func NewLink(ctx context.Context, databaseURL string, roundTrip time.Duration) (*Link, error) {
 	to, err := pgconn.ParseConfig(databaseURL)
 	if err != nil {
 		return nil, err
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	dir, err := os.MkdirTemp("", "link")
 	if err != nil {
 		return nil, err
 	}
+	_, socket := pgconn.NetworkAddress(dir, to.Port)
+	listener, err := new(net.ListenConfig).Listen(ctx, "unix", socket)
+	if err != nil {
+		return nil, errors.Join(err, os.Remove(dir))
+	}
 	network, address := pgconn.NetworkAddress(to.Host, to.Port)
 	l := &Link{
-		URL:      fmt.Sprintf("postgres://%s@%s/%s?sslmode=disable", to.User, listener.Addr(), to.Database),
+		URL:      fmt.Sprintf("postgres://%s@/%s?host=%s&port=%d&sslmode=disable", to.User, to.Database, url.QueryEscape(dir), to.Port),
 		listener: listener, delay: roundTrip / 2, inFlight: make(chan packet, 4096), closed: make(chan struct{}),
 	}
 	go l.hand()
@@ -64,6 +73,7 @@ func NewLink(ctx context.Context, databaseURL string, roundTrip time.Duration) (
 // Close ends the link, once its callers have gone.
 func (l *Link) Close() {
 	_ = l.listener.Close()
+	_ = os.Remove(filepath.Dir(l.listener.Addr().String()))
 	close(l.closed)
 }
 
