@@ -89,6 +89,22 @@ END
 $$;
 -- +goose StatementEnd
 
+-- The same for one event, at less cost.
+-- +goose StatementBegin
+CREATE FUNCTION hookledger.keep_body(event bigint, hash bytea, header_lines bytea, content bytea, unpacked integer) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    IF hookledger.on_citus() THEN
+        RETURN hookledger.keep_bodies(ARRAY[event], '{1}', ARRAY[hash], ARRAY[header_lines], content, '{1}', ARRAY[length(content)], ARRAY[unpacked]);
+    ELSIF unpacked < 0 THEN
+        INSERT INTO hookledger.bodies (event_id, received_at, sha256, headers, body) VALUES (event, now(), hash, header_lines, content);
+    ELSE
+        INSERT INTO hookledger.bodies (event_id, received_at, sha256, headers, unpacked_size, packed) VALUES (event, now(), hash, header_lines, unpacked, content);
+    END IF;
+    RETURN true;
+END
+$$;
+-- +goose StatementEnd
+
 -- In the next three, hashes has a copy's hash for each of ids. Null means the copy that the event's row describes.
 
 -- The events whose copy is seen neither in the database nor in the archive. A prune moves it from the one to the other,

@@ -42,6 +42,32 @@ WHERE (
         @content_starts::integer[], @content_sizes::integer[], @unpacked_sizes::integer[])
     FROM won);
 
+-- name: ClaimOneEvent :many
+-- ClaimEvents for a request that is alone, as most are. Without the arrays it takes half the time. A test holds the two
+-- to the same rows.
+WITH won AS (
+    INSERT INTO hookledger.events (received_at, entity_term, version, phase, version_is_time, key, source, tenant,
+        event_id, type, entity, origin, routing, api_version, unreadable, body_sha256, fingerprint, trail, order_rule)
+    VALUES (now(), nullif(@entity_term::bigint, 0), CASE WHEN @versioned::boolean THEN @version::bigint END, @phase, @version_is_time, @key, @source, @tenant,
+        @event_id, @type, @entity, @origin, @routing, @api_version, @unreadable, @hash, @fingerprint, @trail, @order_rule)
+    ON CONFLICT (key) DO NOTHING
+    RETURNING id, received_at
+), queued AS (
+    INSERT INTO hookledger.queue (event_id, source, route, destination, entity_key, version, versioned, phase,
+        order_rule, create_by, replay_id, status, unreadable, cause, include_stale)
+    SELECT id, @source, unnest(@work_routes::text[]), unnest(@work_destinations::text[]), @entity_key::bytea, @version::bigint, @versioned::boolean, @phase,
+           @order_rule, received_at + nullif(unnest(@work_create_wait_ms::bigint[]), 0) * interval '1 millisecond', nullif(@replay_id::bigint, 0),
+           CASE @unreadable WHEN '' THEN 'pending' ELSE 'dead' END, @unreadable <> '', @unreadable, @include_stale::boolean
+    FROM won
+), to_index AS (
+    INSERT INTO hookledger.index_queue (event_ids) SELECT ARRAY[id] FROM won
+), counted AS (
+    INSERT INTO hookledger.traffic_log (at, source, received, unrouted)
+    SELECT received_at, @source, 1, (@routing = 'unrouted')::integer FROM won WHERE @origin <> 'backfill'
+)
+SELECT 1::integer AS position, id::bigint AS id, received_at::timestamptz AS received_at FROM won
+WHERE hookledger.keep_body(id, @hash, @headers::bytea, @content::bytea, @unpacked_size::integer);
+
 -- name: EventsByKey :many
 SELECT e.key, e.id, e.received_at, e.body_sha256, e.first_sha256, e.fingerprint,
        EXISTS (SELECT 1 FROM hookledger.erased_events x WHERE x.event_id = e.id OFFSET 0) AS erased

@@ -147,6 +147,119 @@ func (q *Queries) ClaimEvents(ctx context.Context, arg ClaimEventsParams) ([]Cla
 	return items, nil
 }
 
+const claimOneEvent = `-- name: ClaimOneEvent :many
+WITH won AS (
+    INSERT INTO hookledger.events (received_at, entity_term, version, phase, version_is_time, key, source, tenant,
+        event_id, type, entity, origin, routing, api_version, unreadable, body_sha256, fingerprint, trail, order_rule)
+    VALUES (now(), nullif($5::bigint, 0), CASE WHEN $6::boolean THEN $7::bigint END, $8, $9, $10, $11, $12,
+        $13, $14, $15, $16, $17, $18, $19, $1, $20, $21, $22)
+    ON CONFLICT (key) DO NOTHING
+    RETURNING id, received_at
+), queued AS (
+    INSERT INTO hookledger.queue (event_id, source, route, destination, entity_key, version, versioned, phase,
+        order_rule, create_by, replay_id, status, unreadable, cause, include_stale)
+    SELECT id, $11, unnest($23::text[]), unnest($24::text[]), $25::bytea, $7::bigint, $6::boolean, $8,
+           $22, received_at + nullif(unnest($26::bigint[]), 0) * interval '1 millisecond', nullif($27::bigint, 0),
+           CASE $19 WHEN '' THEN 'pending' ELSE 'dead' END, $19 <> '', $19, $28::boolean
+    FROM won
+), to_index AS (
+    INSERT INTO hookledger.index_queue (event_ids) SELECT ARRAY[id] FROM won
+), counted AS (
+    INSERT INTO hookledger.traffic_log (at, source, received, unrouted)
+    SELECT received_at, $11, 1, ($17 = 'unrouted')::integer FROM won WHERE $16 <> 'backfill'
+)
+SELECT 1::integer AS position, id::bigint AS id, received_at::timestamptz AS received_at FROM won
+WHERE hookledger.keep_body(id, $1, $2::bytea, $3::bytea, $4::integer)
+`
+
+type ClaimOneEventParams struct {
+	Hash             []byte
+	Headers          []byte
+	Content          []byte
+	UnpackedSize     int32
+	EntityTerm       int64
+	Versioned        bool
+	Version          int64
+	Phase            int16
+	VersionIsTime    bool
+	Key              []byte
+	Source           string
+	Tenant           string
+	EventID          string
+	Type             string
+	Entity           string
+	Origin           string
+	Routing          string
+	APIVersion       string
+	Unreadable       string
+	Fingerprint      []byte
+	Trail            []byte
+	OrderRule        int16
+	WorkRoutes       []string
+	WorkDestinations []string
+	EntityKey        []byte
+	WorkCreateWaitMs []int64
+	ReplayID         int64
+	IncludeStale     bool
+}
+
+type ClaimOneEventRow struct {
+	Position   int32
+	ID         int64
+	ReceivedAt time.Time
+}
+
+// ClaimEvents for a request that is alone, as most are. Without the arrays it takes half the time. A test holds the two
+// to the same rows.
+func (q *Queries) ClaimOneEvent(ctx context.Context, arg ClaimOneEventParams) ([]ClaimOneEventRow, error) {
+	rows, err := q.db.Query(ctx, claimOneEvent,
+		arg.Hash,
+		arg.Headers,
+		arg.Content,
+		arg.UnpackedSize,
+		arg.EntityTerm,
+		arg.Versioned,
+		arg.Version,
+		arg.Phase,
+		arg.VersionIsTime,
+		arg.Key,
+		arg.Source,
+		arg.Tenant,
+		arg.EventID,
+		arg.Type,
+		arg.Entity,
+		arg.Origin,
+		arg.Routing,
+		arg.APIVersion,
+		arg.Unreadable,
+		arg.Fingerprint,
+		arg.Trail,
+		arg.OrderRule,
+		arg.WorkRoutes,
+		arg.WorkDestinations,
+		arg.EntityKey,
+		arg.WorkCreateWaitMs,
+		arg.ReplayID,
+		arg.IncludeStale,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []ClaimOneEventRow{}
+	for rows.Next() {
+		var i ClaimOneEventRow
+		if err := rows.Scan(&i.Position, &i.ID, &i.ReceivedAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const eventsByKey = `-- name: EventsByKey :many
 SELECT e.key, e.id, e.received_at, e.body_sha256, e.first_sha256, e.fingerprint,
        EXISTS (SELECT 1 FROM hookledger.erased_events x WHERE x.event_id = e.id OFFSET 0) AS erased

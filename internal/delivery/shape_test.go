@@ -164,3 +164,15 @@ func TestResendingSaysWhatItQueued(t *testing.T) {
 		t.Errorf("the application got %+v", calls)
 	}
 }
+
+func TestAFilterThatChangesJustAfterAnArrivalIsAskedAgain(t *testing.T) {
+	t.Parallel()
+	p, app := apptest.Serve(t, apptest.Settings{Route: "when = '.data.object.amount >= 5000'"})
+	must(t, p.Deliveries.Pause(t.Context(), "app", operator, ""))
+	id := p.Accept(chargeFor("large", "charge.succeeded", "5000"))
+	p.Edit(">= 5000", ">= 6000")
+	must(t, p.Deliveries.Resume(t.Context(), "app", operator, ""))
+	if p.Await(id, ledger.Settled); len(app.Calls()) > 0 {
+		t.Errorf("the application got %v", app.EventIDs())
+	}
+}

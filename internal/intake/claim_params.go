@@ -2,6 +2,7 @@ package intake
 
 import (
 	"bytes"
+	"context"
 	"slices"
 
 	"github.com/hookledger/hookledger/internal/db"
@@ -35,7 +36,8 @@ func claimParams(claims []*claim) db.ClaimEventsParams {
 		Headers:       column(claims, func(c *claim) []byte { return c.stored.headers }),
 		ContentSizes:  column(claims, func(c *claim) int32 { return int32(len(c.stored.content)) }),
 		UnpackedSizes: column(claims, func(c *claim) int32 { return c.stored.unpackedSize }),
-		Contents:      joinContents(claims),
+		// One value, because an array of bodies would be copied several times over on each side.
+		Contents: bytes.Join(column(claims, func(c *claim) []byte { return c.stored.content }), nil),
 	}
 	if p.Contents == nil {
 		p.Contents = []byte{} // Nil would be NULL.
@@ -45,23 +47,50 @@ func claimParams(claims []*claim) db.ClaimEventsParams {
 		position := int32(i + 1)
 		p.KeyOrder, p.ContentStarts = append(p.KeyOrder, position), append(p.ContentStarts, start)
 		start += p.ContentSizes[i]
-		for _, route := range c.routes {
+		for range c.routes {
 			p.WorkPositions = append(p.WorkPositions, position)
-			p.WorkRoutes = append(p.WorkRoutes, route.ID)
-			p.WorkDestinations = append(p.WorkDestinations, route.StepIDs[0])
-			p.WorkCreateWaitMs = append(p.WorkCreateWaitMs, createWait(route, c.entityKey, c.Identity.Phase))
 		}
+		c.appendWork(&p.WorkRoutes, &p.WorkDestinations, &p.WorkCreateWaitMs)
 	}
 	slices.SortFunc(p.KeyOrder, func(a, b int32) int { return bytes.Compare(p.Keys[a-1], p.Keys[b-1]) })
 	return p
 }
 
-// joinContents makes one value, because an array of bodies would be copied several times over on each side.
-func joinContents(claims []*claim) []byte {
-	if len(claims) == 1 {
-		return claims[0].stored.content // It may be very large, and Join would copy it.
+func (c *claim) params() db.ClaimOneEventParams {
+	id := &c.Identity
+	p := db.ClaimOneEventParams{
+		Key: c.key, Source: c.Source.ID, Tenant: id.Tenant, EventID: id.EventID, Type: id.Type, Entity: id.Entity, EntityTerm: c.entityTerm, EntityKey: c.entityKey,
+		Version: id.Version, Versioned: id.Versioned, VersionIsTime: id.VersionIsTime, OrderRule: c.Source.OrderRuleNumber, Phase: int16(id.Phase),
+		Origin: string(c.Origin), Routing: string(c.routing), APIVersion: id.APIVersion, Unreadable: id.Unreadable,
+		Hash: c.sha256[:], Fingerprint: id.Fingerprint[:], Trail: id.PreviousAttributeHashes, ReplayID: c.ReplayID, IncludeStale: c.IncludeStale,
+		Headers: c.stored.headers, Content: c.stored.content, UnpackedSize: c.stored.unpackedSize,
 	}
-	return bytes.Join(column(claims, func(c *claim) []byte { return c.stored.content }), nil)
+	c.appendWork(&p.WorkRoutes, &p.WorkDestinations, &p.WorkCreateWaitMs)
+	return p
+}
+
+// appendWork adds a delivery for each of the claim's routes.
+func (c *claim) appendWork(routes, destinations *[]string, createWaitMs *[]int64) {
+	for _, route := range c.routes {
+		*routes, *destinations = append(*routes, route.ID), append(*destinations, route.StepIDs[0])
+		*createWaitMs = append(*createWaitMs, createWait(route, c.entityKey, c.Identity.Phase))
+	}
+}
+
+// claiming is the statement that stores claims with distinct keys, and says which of them won.
+func claiming(ctx context.Context, claims []*claim, won *[]db.ClaimEventsRow) db.Statement {
+	if len(claims) > 1 {
+		params := claimParams(claims)
+		return func(q *db.Queries) (err error) { *won, err = q.ClaimEvents(ctx, params); return err }
+	}
+	params := claims[0].params()
+	return func(q *db.Queries) error {
+		rows, err := q.ClaimOneEvent(ctx, params)
+		for _, row := range rows {
+			*won = append(*won, db.ClaimEventsRow(row))
+		}
+		return err
+	}
 }
 
 func column[T any](claims []*claim, value func(*claim) T) []T {

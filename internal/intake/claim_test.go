@@ -290,3 +290,37 @@ func TestABatchThatHangsHoldsUpNoLaterClaimForLong(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestAnEventIsStoredTheSameAloneAndInABatch(t *testing.T) {
+	t.Parallel()
+	const second = "[routes.second]\nsource = 'in'\ntypes = ['charge.*']\nsteps = ['app']\nwait_for_create = '1m'"
+	var stored [2]string
+	for i, inBulk := range []bool{false, true} {
+		f := newFixture(t, second)
+		var arrivals []intake.Arrival
+		for _, body := range []string{
+			charge("usual", 1, `"account":"acct_1","api_version":"2025-03-31",`), charge("replayed", 1, ""), charge("backfilled", 1, ""), charge("recorded", 1, ""),
+			charge("large", 1, `"padding":"`+strings.Repeat("x", 70<<10)+`",`), `{"id":"unrouted","type":"ping"}`, "unreadable", "",
+			`{"id":"changed","type":"charge.updated","created":7,"data":{"object":{"id":"ch_1","paid":true},"previous_attributes":{"paid":false}}}`,
+		} {
+			arrivals = append(arrivals, f.arrival("in", body))
+		}
+		arrivals[1].ReplayID, arrivals[1].IncludeStale, arrivals[2].Origin, arrivals[3].RecordOnly = 7, true, ledger.OriginBackfill, true
+		f.claimEach(arrivals, inBulk)
+		err := f.pool.QueryRow(t.Context(), `SELECT concat_ws(E'\n',
+			(SELECT string_agg((to_jsonb(e) - 'received_at')::text, E'\n' ORDER BY id) FROM hookledger.events e),
+			(SELECT string_agg((to_jsonb(q) - '{queued_at,due_at,moved_at,create_by}'::text[])::text || coalesce((create_by - queued_at)::text, ''), E'\n' ORDER BY id)
+			 FROM hookledger.queue q),
+			(SELECT array_agg(event ORDER BY event) FROM hookledger.index_queue, unnest(event_ids) event),
+			(SELECT (sum(received), sum(unrouted))::text FROM hookledger.traffic_log))`).Scan(&stored[i])
+		var bodies string
+		err = errors.Join(err, f.pool.QueryRow(t.Context(), `SELECT string_agg(concat_ws(' ', event_id, sha256, headers, md5(body), unpacked_size, md5(packed)), E'\n' ORDER BY event_id)
+			FROM hookledger.bodies`).Scan(&bodies))
+		if stored[i] += bodies; err != nil || f.count("events") != len(arrivals) {
+			t.Fatal(f.count("events"), err)
+		}
+	}
+	if stored[0] != stored[1] {
+		t.Errorf("alone:\n%s\nin a batch:\n%s", stored[0], stored[1])
+	}
+}

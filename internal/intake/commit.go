@@ -72,23 +72,21 @@ func (in *Intake) storeFirsts(ctx context.Context, pool *pgxpool.Pool, firsts []
 		destinations []string
 	)
 	for i, part := range parts {
-		params := claimParams(part)
-		statements = append(statements, func(q *db.Queries) (err error) { won[i], err = q.ClaimEvents(ctx, params); return err })
-		destinations = append(destinations, params.WorkDestinations...)
+		statements = append(statements, claiming(ctx, part, &won[i]))
 	}
 	if err := db.Pipeline(ctx, pool, statements...); err != nil {
 		return err
 	}
-	stored := false
 	for i, part := range parts {
 		for _, row := range won[i] {
-			in.accept(part[row.Position-1], row)
-			stored = true
+			c := part[row.Position-1]
+			in.accept(c, row)
+			for _, route := range c.routes {
+				destinations = append(destinations, route.StepIDs[0])
+			}
 		}
 	}
-	if stored {
-		in.announce(destinations)
-	}
+	in.announce(destinations)
 	return nil
 }
 

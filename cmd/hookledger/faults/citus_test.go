@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os/exec"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -188,5 +189,21 @@ func TestWithAWorkerDownNothingIsLostAndTheStoragePageSaysSo(t *testing.T) {
 	p = p.Replica()
 	if page := string(p.Visitor(staff.Admin).Get("/storage").Body); !strings.Contains(page, "only half spread") {
 		t.Errorf("with its bodies on the coordinator, the storage page: %s", page)
+	}
+}
+
+func TestAWorkerThatHangsDoesNotHoldUpTheDashboard(t *testing.T) {
+	t.Parallel()
+	pgtest.NeedCitus(t)
+	cluster := pgtest.Durable(t)
+	p := apptest.StartOn(t, cluster.URL(), apptest.Settings{}.For(apptest.NewApplication(t)))
+	admin := p.Visitor(staff.Admin)
+	var postmaster int
+	const firstLine = `SELECT split_part(pg_read_file('postmaster.pid'), E'\n', 1)::integer`
+	must(t, pgtest.Connect(t, cluster.Workers()[0].SuperuserURL()).QueryRow(t.Context(), firstLine).Scan(&postmaster))
+	must(t, syscall.Kill(postmaster, syscall.SIGSTOP))
+	defer func() { must(t, syscall.Kill(postmaster, syscall.SIGCONT)) }()
+	if page := admin.Get("/"); page.Status != http.StatusOK || !strings.Contains(string(page.Body), "has waited 2s for one of its workers") {
+		t.Errorf("the dashboard: %d %s", page.Status, page.Body)
 	}
 }
