@@ -3,11 +3,12 @@
 
 -- +goose Up
 -- One row. Nothing is packed of an event after last_event, or of a payment after paid_at, in Unix microseconds.
--- done_event is the last_event of the latest packing that ran to its end.
+-- The latest packing that ran to its end reached done_event, and began at done_at.
 CREATE TABLE hookledger.packed_until (
     one        boolean PRIMARY KEY DEFAULT true CHECK (one),
     last_event bigint NOT NULL DEFAULT 0,
     done_event bigint NOT NULL DEFAULT 0,
+    done_at    timestamptz NOT NULL DEFAULT 'epoch',
     paid_at    bigint NOT NULL DEFAULT 0
 );
 INSERT INTO hookledger.packed_until DEFAULT VALUES;
@@ -71,16 +72,14 @@ $$;
 CREATE FUNCTION hookledger.lock_packed_terms() RETURNS void LANGUAGE sql
 RETURN pg_advisory_xact_lock('hookledger.packed_terms'::regclass::oid::integer, 0);
 
--- Takes events out of the runs that begin between two terms: all their terms, or only_term alone. run_event, if it is
--- given, narrows that to the run that begins with this event.
+-- Takes events out of the runs that begin between two terms.
 -- +goose StatementBegin
-CREATE FUNCTION hookledger.remove_packed_terms(ids bigint[], only_term bigint, lowest bigint, highest bigint, run_event bigint DEFAULT NULL)
-RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION hookledger.remove_packed_terms(ids bigint[], lowest bigint, highest bigint) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM hookledger.lock_packed_terms();
     WITH old AS (
         DELETE FROM hookledger.packed_terms p
-        WHERE p.first_term BETWEEN lowest AND highest AND p.first_event BETWEEN coalesce(run_event, 0) AND coalesce(run_event, 2147483647)
+        WHERE p.first_term BETWEEN lowest AND highest
           AND EXISTS (SELECT 1 FROM unnest(p.event_ids) e WHERE (e::bigint IN (SELECT unnest(ids))) IS TRUE) -- IS TRUE keeps it a hash table.
         RETURNING p.*
     )
@@ -89,9 +88,25 @@ BEGIN
     FROM old, LATERAL (
         SELECT array_agg(t.term ORDER BY t.term, t.id) AS terms, array_agg(t.id ORDER BY t.term, t.id) AS event_ids
         FROM unnest(old.terms, old.event_ids) t (term, id)
-        WHERE t.term <> only_term OR (t.id::bigint IN (SELECT unnest(ids))) IS NOT TRUE
+        WHERE (t.id::bigint IN (SELECT unnest(ids))) IS NOT TRUE
     ) kept
     WHERE kept.terms IS NOT NULL;
+END
+$$;
+-- +goose StatementEnd
+
+-- Makes rows again of the run that has a pair, if one has. Rewriting it for each pair that a reindexing removes would cost far more.
+-- +goose StatementBegin
+CREATE FUNCTION hookledger.unpack_term(term bigint, event bigint) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    run hookledger.packed_terms;
+BEGIN
+    SELECT * INTO run FROM hookledger.packed_terms p WHERE (p.first_term, p.first_event) <= (unpack_term.term, event)
+    ORDER BY p.first_term DESC, p.first_event DESC LIMIT 1;
+    IF (term, event) IN (SELECT unnest(run.terms), unnest(run.event_ids)) THEN
+        DELETE FROM hookledger.packed_terms p WHERE p.first_term = run.first_term AND p.first_event = run.first_event;
+        INSERT INTO hookledger.search_terms SELECT unnest(run.terms), unnest(run.event_ids) ON CONFLICT DO NOTHING;
+    END IF;
 END
 $$;
 -- +goose StatementEnd

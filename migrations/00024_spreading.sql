@@ -245,17 +245,12 @@ CREATE FUNCTION hookledger.remove_terms(terms bigint[], ids bigint[]) RETURNS vo
 DECLARE
     stale bigint;
     event bigint;
-    run   record;
 BEGIN
     IF terms <> '{}' THEN
         PERFORM hookledger.lock_packed_terms();
     END IF;
     FOR stale, event IN SELECT unnest(terms), unnest(ids) LOOP
-        SELECT p.first_term, p.first_event INTO run FROM hookledger.packed_terms p WHERE (p.first_term, p.first_event) <= (stale, event)
-        ORDER BY p.first_term DESC, p.first_event DESC LIMIT 1;
-        IF found THEN
-            PERFORM hookledger.remove_packed_terms(ARRAY[event], stale, run.first_term, run.first_term, run.first_event);
-        END IF;
+        PERFORM hookledger.unpack_term(stale, event);
         DELETE FROM hookledger.search_terms t WHERE t.term = stale AND t.event_id = event;
     END LOOP;
 END
@@ -272,7 +267,7 @@ BEGIN
     SELECT array_agg(t.event_id) INTO ids FROM hookledger.search_terms t WHERE t.term BETWEEN lowest AND highest AND t.event_id <= last_id;
     ids := ids || ARRAY(SELECT id::bigint FROM hookledger.packed_terms p, unnest(p.event_ids) id WHERE p.first_term BETWEEN lowest AND highest AND id <= last_id);
     ids := ARRAY(SELECT DISTINCT u.id FROM unnest(ids) u (id) WHERE NOT EXISTS (SELECT 1 FROM hookledger.events e WHERE e.id = u.id));
-    PERFORM hookledger.remove_packed_terms(ids, NULL, lowest, highest);
+    PERFORM hookledger.remove_packed_terms(ids, lowest, highest);
     DELETE FROM hookledger.search_terms t WHERE t.term BETWEEN lowest AND highest AND t.event_id + 0 = ANY (ids);
 END
 $$;

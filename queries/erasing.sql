@@ -34,7 +34,7 @@ WITH archived AS (
 INSERT INTO hookledger.archive_blanks (object, byte_offset, byte_length) SELECT object, byte_offset, byte_length FROM archived ON CONFLICT DO NOTHING;
 
 -- name: RemovePackedTermsOfEvents :exec
-SELECT hookledger.remove_packed_terms(@ids::bigint[], NULL, -9223372036854775807 - 1, 9223372036854775807);
+SELECT hookledger.remove_packed_terms(@ids::bigint[], -9223372036854775807 - 1, 9223372036854775807);
 
 -- name: RemoveTermsOfEvents :exec
 -- The table has no index by event, which every claim would pay for, so this reads all of it.

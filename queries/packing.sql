@@ -1,13 +1,18 @@
 -- name: PlanPacking :one
--- The newest event before a time, how far packing has got, and whether anything must still see every fact as a row.
+-- The newest event before a time, how far packing has got, whether a reindexing has made rows of that since, and whether
+-- anything must still see every fact as a row.
 SELECT coalesce((SELECT e.id FROM hookledger.events e WHERE e.received_at < @before ORDER BY e.received_at DESC, e.id DESC LIMIT 1), 0)::bigint AS last_old_event,
-       u.done_event, EXISTS (SELECT 1 FROM hookledger.case_backlog b WHERE b.before_id > 0) AS checking_for_cases
+       u.done_event, (u.done_event > 0 AND EXISTS (SELECT 1 FROM hookledger.index_rules r WHERE r.finished_at > u.done_at AND r.done > 0))::boolean AS reindexed,
+       EXISTS (SELECT 1 FROM hookledger.case_backlog b WHERE b.before_id > 0) AS checking_for_cases
 FROM hookledger.packed_until u;
 
 -- name: RaisePackedUntil :exec
 UPDATE hookledger.packed_until
-SET last_event = greatest(last_event, @last_event), done_event = greatest(done_event, @done_event), paid_at = greatest(paid_at, @paid_at)
+SET last_event = greatest(last_event, @last_event), paid_at = greatest(paid_at, @paid_at)
 WHERE one;
+
+-- name: FinishPacking :exec
+UPDATE hookledger.packed_until SET done_event = greatest(done_event, @done_event), done_at = @done_at WHERE one;
 
 -- name: NextFactToPack :one
 SELECT event_id FROM hookledger.payment_facts WHERE event_id BETWEEN @from_id AND @to_id ORDER BY event_id LIMIT 1;

@@ -195,7 +195,7 @@ func (q *Queries) LockEvents(ctx context.Context, ids []int64) error {
 }
 
 const removePackedTermsOfEvents = `-- name: RemovePackedTermsOfEvents :exec
-SELECT hookledger.remove_packed_terms($1::bigint[], NULL, -9223372036854775807 - 1, 9223372036854775807)
+SELECT hookledger.remove_packed_terms($1::bigint[], -9223372036854775807 - 1, 9223372036854775807)
 `
 
 func (q *Queries) RemovePackedTermsOfEvents(ctx context.Context, ids []int64) error {

@@ -50,6 +50,20 @@ func (q *Queries) FactsToPack(ctx context.Context, arg FactsToPackParams) ([]Fac
 	return items, nil
 }
 
+const finishPacking = `-- name: FinishPacking :exec
+UPDATE hookledger.packed_until SET done_event = greatest(done_event, $1), done_at = $2 WHERE one
+`
+
+type FinishPackingParams struct {
+	DoneEvent int64
+	DoneAt    time.Time
+}
+
+func (q *Queries) FinishPacking(ctx context.Context, arg FinishPackingParams) error {
+	_, err := q.db.Exec(ctx, finishPacking, arg.DoneEvent, arg.DoneAt)
+	return err
+}
+
 const nextFactToPack = `-- name: NextFactToPack :one
 SELECT event_id FROM hookledger.payment_facts WHERE event_id BETWEEN $1 AND $2 ORDER BY event_id LIMIT 1
 `
@@ -121,38 +135,45 @@ func (q *Queries) PackTerms(ctx context.Context, arg PackTermsParams) (PackTerms
 
 const planPacking = `-- name: PlanPacking :one
 SELECT coalesce((SELECT e.id FROM hookledger.events e WHERE e.received_at < $1 ORDER BY e.received_at DESC, e.id DESC LIMIT 1), 0)::bigint AS last_old_event,
-       u.done_event, EXISTS (SELECT 1 FROM hookledger.case_backlog b WHERE b.before_id > 0) AS checking_for_cases
+       u.done_event, (u.done_event > 0 AND EXISTS (SELECT 1 FROM hookledger.index_rules r WHERE r.finished_at > u.done_at AND r.done > 0))::boolean AS reindexed,
+       EXISTS (SELECT 1 FROM hookledger.case_backlog b WHERE b.before_id > 0) AS checking_for_cases
 FROM hookledger.packed_until u
 `
 
 type PlanPackingRow struct {
 	LastOldEvent     int64
 	DoneEvent        int64
+	Reindexed        bool
 	CheckingForCases bool
 }
 
-// The newest event before a time, how far packing has got, and whether anything must still see every fact as a row.
+// The newest event before a time, how far packing has got, whether a reindexing has made rows of that since, and whether
+// anything must still see every fact as a row.
 func (q *Queries) PlanPacking(ctx context.Context, before time.Time) (PlanPackingRow, error) {
 	row := q.db.QueryRow(ctx, planPacking, before)
 	var i PlanPackingRow
-	err := row.Scan(&i.LastOldEvent, &i.DoneEvent, &i.CheckingForCases)
+	err := row.Scan(
+		&i.LastOldEvent,
+		&i.DoneEvent,
+		&i.Reindexed,
+		&i.CheckingForCases,
+	)
 	return i, err
 }
 
 const raisePackedUntil = `-- name: RaisePackedUntil :exec
 UPDATE hookledger.packed_until
-SET last_event = greatest(last_event, $1), done_event = greatest(done_event, $2), paid_at = greatest(paid_at, $3)
+SET last_event = greatest(last_event, $1), paid_at = greatest(paid_at, $2)
 WHERE one
 `
 
 type RaisePackedUntilParams struct {
 	LastEvent int64
-	DoneEvent int64
 	PaidAt    int64
 }
 
 func (q *Queries) RaisePackedUntil(ctx context.Context, arg RaisePackedUntilParams) error {
-	_, err := q.db.Exec(ctx, raisePackedUntil, arg.LastEvent, arg.DoneEvent, arg.PaidAt)
+	_, err := q.db.Exec(ctx, raisePackedUntil, arg.LastEvent, arg.PaidAt)
 	return err
 }
 

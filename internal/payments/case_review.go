@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -158,11 +159,40 @@ func (r *review) store(ctx context.Context, g *gathering, c *Customer) error {
 		}
 	}
 	for _, row := range where(rows, func(row db.HookledgerCase) bool { return row.Figures != "" }) {
-		if _, err := saveCase(ctx, r.q, mend(row, Mended)); err != nil {
+		hidden, err := r.hiddenByErasure(ctx, g, c, row)
+		if err != nil {
+			return err
+		}
+		if hidden {
+			row.Summary = strings.TrimSuffix(row.Summary, erasedLink) + erasedLink
+		} else {
+			row = mend(row, Mended)
+		}
+		if _, err := saveCase(ctx, r.q, row); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+const erasedLink = " An erasure has removed what linked these payments, so check them at the provider: this case will not close itself."
+
+// hiddenByErasure reports whether a double charge may only have gone out of sight, with the card or the email that showed it.
+func (r *review) hiddenByErasure(ctx context.Context, g *gathering, c *Customer, row db.HookledgerCase) (bool, error) {
+	stored := caseFrom(row, r.names().Sources)
+	if stored.Kind != DoubleChargeCase || slices.ContainsFunc(c.Findings, func(f Finding) bool {
+		return len(f.Payments) > 1 && stored.concerns(f.Payments, (*Payment).names)
+	}) {
+		return false, nil
+	}
+	var ids []int64
+	for _, e := range g.events {
+		if slices.ContainsFunc(links(&e.Fact), func(id string) bool { return slices.Contains(stored.Payments, id) }) {
+			ids = append(ids, e.ID)
+		}
+	}
+	erased, err := r.q.ErasedAmong(ctx, ids)
+	return len(erased) > 0, err
 }
 
 // open adds a case. Before there were cases, a note took a customer's double charge off the list, and that stays so.

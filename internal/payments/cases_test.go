@@ -7,9 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"github.com/hookledger/hookledger/internal/fault"
 	"github.com/hookledger/hookledger/internal/testkit/packtest"
-	"github.com/jackc/pgx/v5/pgxpool"
 )
 
 func TestCasesAreTheSameInEveryOrderOfArrival(t *testing.T) {

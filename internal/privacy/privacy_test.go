@@ -276,3 +276,19 @@ func TestAnOpenCaseKeepsAllItsPaymentsFromExpiring(t *testing.T) {
 		}
 	})
 }
+
+func TestAnErasureDoesNotMendADoubleChargeThatOnlyTheCardShowed(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	const card = `"payment_method_details":{"card":{"brand":"visa","last4":"4242","fingerprint":"f1"}},`
+	s.Accept(charge("a", card+`"customer":"cus_1",`+dana).Body())
+	s.Accept(charge("b", card+`"customer":"cus_2"`).Body())
+	cases := func() string { return string(s.API("GET", "/cases", "").Body) }
+	pgtest.Eventually(t, "a case is open", func() bool { return strings.Contains(cases(), "double_charge") })
+	s.AwaitIdle()
+	s.want(s.API("POST", "/erasures", erase), 200, `"events":1`)
+	pgtest.Eventually(t, "it has been reviewed", func() bool { return apptest.Query[int](s.Program, "SELECT count(*) FROM hookledger.case_queue") == 0 })
+	if open := cases(); strings.Count(open, "An erasure has removed what linked these payments") != 1 {
+		t.Errorf("the open cases: %s", open)
+	}
+}

@@ -6,8 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/testkit/packtest"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/hookledger/hookledger/internal/testkit/packtest"
 )
 
 func TestADisputeSparesEveryEventOfItsCustomerAndNoOther(t *testing.T) {

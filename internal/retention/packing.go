@@ -29,7 +29,8 @@ func (p *prune) packHistory(ctx context.Context) error {
 		return err
 	}
 	plan, err := q.PlanPacking(ctx, before)
-	if err == nil && !plan.CheckingForCases && plan.LastOldEvent-plan.DoneEvent >= max(packAtLeast, plan.DoneEvent/packShare) {
+	due := plan.Reindexed || plan.LastOldEvent-plan.DoneEvent >= max(packAtLeast, plan.DoneEvent/packShare)
+	if err == nil && due && !plan.CheckingForCases {
 		err = p.pack(ctx, plan.LastOldEvent, before)
 	}
 	if err != nil {
@@ -57,5 +58,5 @@ func (p *prune) pack(ctx context.Context, lastEvent int64, before time.Time) err
 		return err
 	}
 	p.log.Info("packed the search terms and payments of old events", "before", before.UTC().Format(time.RFC3339))
-	return q.RaisePackedUntil(ctx, db.RaisePackedUntilParams{DoneEvent: lastEvent})
+	return q.FinishPacking(ctx, db.FinishPackingParams{DoneEvent: lastEvent, DoneAt: p.report.AsOf})
 }

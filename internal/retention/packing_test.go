@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/hookledger/hookledger/internal/ledger"
 	"github.com/hookledger/hookledger/internal/search"
 	"github.com/hookledger/hookledger/internal/testkit/pgtest"
@@ -39,6 +41,10 @@ func TestHistoryIsPackedOnceEnoughOfItIsOldUnderBothAges(t *testing.T) {
 	wantRows("while old facts are checked for cases", Request{}, packAtLeast+5)
 	f.exec("UPDATE hookledger.case_backlog SET before_id = 0")
 	wantRows("at last", Request{}, 5)
+	f.check(pgx.BeginFunc(t.Context(), f.pool, func(tx pgx.Tx) error { return search.Unpack(t.Context(), tx, []int64{150}) }))
+	wantRows("with a few unpacked", Request{}, 105)
+	f.exec("INSERT INTO hookledger.index_rules (source, rule, version, finished_at, done) VALUES ('billing', '{}', 1, now(), 2005)")
+	wantRows("after a reindexing", Request{}, 5)
 
 	page, err := f.ledger.List(t.Context(), ledger.Filter{Terms: search.Parse("cus_a77")})
 	if f.check(err); len(page.Events) != 1 || page.Events[0].EventID != "evt_ch_a77" || !pgtest.OnCitus() && f.count("search_terms") != 5 {

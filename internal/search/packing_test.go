@@ -117,7 +117,7 @@ func TestPackedTermsAnswerAsTheirRowsWould(t *testing.T) {
 			under[term] = slices.DeleteFunc(ids, func(id int64) bool { return slices.Contains(erased, id) })
 		}
 	}
-	if counts := column[int64](p, "SELECT count(*) FROM hookledger.search_terms UNION ALL SELECT count(*) FROM hookledger.packed_terms"); counts[0] != 200 || counts[1] > 26 {
+	if counts := column[int64](p, "SELECT count(*) FROM hookledger.search_terms UNION ALL SELECT count(*) FROM hookledger.packed_terms"); counts[0] > 200+160 || counts[1] > 26 { // The newest events, and the run that last lost a term.
 		t.Errorf("rows and runs: %v", counts)
 	}
 

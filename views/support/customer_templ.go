@@ -6,12 +6,11 @@ package support
 
 //lint:file-ignore SA4006 This context is only used if a nested component is present.
 
-import "github.com/a-h/templ"
-import templruntime "github.com/a-h/templ/runtime"
-
 import (
 	"time"
 
+	"github.com/a-h/templ"
+	templruntime "github.com/a-h/templ/runtime"
 	"github.com/hookledger/hookledger/internal/payments"
 	"github.com/hookledger/hookledger/internal/provider"
 	"github.com/hookledger/hookledger/internal/replay"
@@ -1046,7 +1045,7 @@ func trust(c *payments.Customer, compared time.Time) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 55, "None of these events has been pruned.")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 55, "Every one of these events still has its body, in the database or the archive.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

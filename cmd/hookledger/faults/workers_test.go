@@ -116,7 +116,18 @@ func awaitOrGone(release <-chan struct{}, call apptest.Call) {
 
 func TestASQLStepCutOffBetweenItsEffectAndItsRecordTakesEffectOnce(t *testing.T) {
 	t.Parallel()
-	for name, interrupt := range map[string]func(*replica){"killed": (*replica).kill, "frozen": (*replica).freeze} {
+	for name, c := range map[string]struct {
+		interrupt func(*replica)
+		// outlasts says that the function returns only after the lease has lapsed. Else it commits without its process.
+		outlasts bool
+		attempts string
+		calls    int
+	}{
+		"killed":          {(*replica).kill, false, "credit ok, app ok", 1},
+		"frozen":          {(*replica).freeze, false, "credit ok, app ok", 1},
+		"killed and late": {(*replica).kill, true, "credit lost, credit ok, app ok", 2},
+		"frozen and late": {(*replica).freeze, true, "credit lost, credit ok, app ok", 2},
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := newSite(t, pgtest.URL(t), apptest.Settings{Server: shortLease, Route: creditSteps + retries(20, "10ms"), More: creditDestination})
@@ -136,17 +147,24 @@ func TestASQLStepCutOffBetweenItsEffectAndItsRecordTakesEffectOnce(t *testing.T)
 			a := s.serve("a")
 			id := a.accept("evt_1")
 			s.await("the function has written", "is_called FROM public.calls")
-			interrupt(a)
-			must(t, gate.Rollback(t.Context()))
-			s.serve("b")
+			c.interrupt(a)
+			if c.outlasts {
+				s.serve("b")
+				s.await("the attempt is lost", "EXISTS (SELECT FROM hookledger.attempts)")
+				must(t, gate.Rollback(t.Context()))
+			} else {
+				must(t, gate.Rollback(t.Context()))
+				s.await("it has committed", "EXISTS (SELECT FROM public.credits)")
+				s.serve("b")
+			}
 			s.awaitStatus(id, "settled")
 			a.thaw()
 			a.stop() // It has dealt with whatever it held by the time it exits.
 
-			s.expectAttempts(id, "credit lost, credit ok, app ok")
+			s.expectAttempts(id, c.attempts)
 			s.expectCredits(1)
-			if calls := query[int](s, "SELECT last_value FROM public.calls"); calls != 2 {
-				t.Errorf("the function was called %d times, want the one that was cut off and one more", calls)
+			if calls := query[int](s, "SELECT last_value FROM public.calls"); calls != c.calls {
+				t.Errorf("the function was called %d times, want %d", calls, c.calls)
 			}
 		})
 	}

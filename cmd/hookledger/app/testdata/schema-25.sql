@@ -369,18 +369,18 @@ BEGIN
     SELECT array_agg(t.event_id) INTO ids FROM hookledger.search_terms t WHERE t.term BETWEEN lowest AND highest AND t.event_id <= last_id;
     ids := ids || ARRAY(SELECT id::bigint FROM hookledger.packed_terms p, unnest(p.event_ids) id WHERE p.first_term BETWEEN lowest AND highest AND id <= last_id);
     ids := ARRAY(SELECT DISTINCT u.id FROM unnest(ids) u (id) WHERE NOT EXISTS (SELECT 1 FROM hookledger.events e WHERE e.id = u.id));
-    PERFORM hookledger.remove_packed_terms(ids, NULL, lowest, highest);
+    PERFORM hookledger.remove_packed_terms(ids, lowest, highest);
     DELETE FROM hookledger.search_terms t WHERE t.term BETWEEN lowest AND highest AND t.event_id + 0 = ANY (ids);
 END
 $$;
-CREATE FUNCTION hookledger.remove_packed_terms(ids bigint[], only_term bigint, lowest bigint, highest bigint, run_event bigint DEFAULT NULL::bigint) RETURNS void
+CREATE FUNCTION hookledger.remove_packed_terms(ids bigint[], lowest bigint, highest bigint) RETURNS void
     LANGUAGE plpgsql
     AS $$
 BEGIN
     PERFORM hookledger.lock_packed_terms();
     WITH old AS (
         DELETE FROM hookledger.packed_terms p
-        WHERE p.first_term BETWEEN lowest AND highest AND p.first_event BETWEEN coalesce(run_event, 0) AND coalesce(run_event, 2147483647)
+        WHERE p.first_term BETWEEN lowest AND highest
           AND EXISTS (SELECT 1 FROM unnest(p.event_ids) e WHERE (e::bigint IN (SELECT unnest(ids))) IS TRUE) -- IS TRUE keeps it a hash table.
         RETURNING p.*
     )
@@ -389,7 +389,7 @@ BEGIN
     FROM old, LATERAL (
         SELECT array_agg(t.term ORDER BY t.term, t.id) AS terms, array_agg(t.id ORDER BY t.term, t.id) AS event_ids
         FROM unnest(old.terms, old.event_ids) t (term, id)
-        WHERE t.term <> only_term OR (t.id::bigint IN (SELECT unnest(ids))) IS NOT TRUE
+        WHERE (t.id::bigint IN (SELECT unnest(ids))) IS NOT TRUE
     ) kept
     WHERE kept.terms IS NOT NULL;
 END
@@ -400,17 +400,12 @@ CREATE FUNCTION hookledger.remove_terms(terms bigint[], ids bigint[]) RETURNS vo
 DECLARE
     stale bigint;
     event bigint;
-    run   record;
 BEGIN
     IF terms <> '{}' THEN
         PERFORM hookledger.lock_packed_terms();
     END IF;
     FOR stale, event IN SELECT unnest(terms), unnest(ids) LOOP
-        SELECT p.first_term, p.first_event INTO run FROM hookledger.packed_terms p WHERE (p.first_term, p.first_event) <= (stale, event)
-        ORDER BY p.first_term DESC, p.first_event DESC LIMIT 1;
-        IF found THEN
-            PERFORM hookledger.remove_packed_terms(ARRAY[event], stale, run.first_term, run.first_term, run.first_event);
-        END IF;
+        PERFORM hookledger.unpack_term(stale, event);
         DELETE FROM hookledger.search_terms t WHERE t.term = stale AND t.event_id = event;
     END LOOP;
 END
@@ -431,6 +426,20 @@ CREATE FUNCTION hookledger.succeeded_mark(sent bigint[], succeeded bigint[]) RET
 CREATE FUNCTION hookledger.unfinished_reason(reason text, route text, routes text[]) RETURNS text
     LANGUAGE sql IMMUTABLE
     RETURN CASE WHEN ((route = ANY (routes)) OR (reason = ANY (ARRAY['worker_gone'::text, 'in_flight'::text]))) THEN reason ELSE 'no_route'::text END;
+CREATE FUNCTION hookledger.unpack_term(term bigint, event bigint) RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+DECLARE
+    run hookledger.packed_terms;
+BEGIN
+    SELECT * INTO run FROM hookledger.packed_terms p WHERE (p.first_term, p.first_event) <= (unpack_term.term, event)
+    ORDER BY p.first_term DESC, p.first_event DESC LIMIT 1;
+    IF (term, event) IN (SELECT unnest(run.terms), unnest(run.event_ids)) THEN
+        DELETE FROM hookledger.packed_terms p WHERE p.first_term = run.first_term AND p.first_event = run.first_event;
+        INSERT INTO hookledger.search_terms SELECT unnest(run.terms), unnest(run.event_ids) ON CONFLICT DO NOTHING;
+    END IF;
+END
+$$;
 CREATE FUNCTION hookledger.unseen_copies(ids bigint[], hashes bytea[]) RETURNS SETOF bigint
     LANGUAGE plpgsql
     SET enable_seqscan TO 'off'
@@ -629,6 +638,7 @@ CREATE TABLE hookledger.packed_until (
     one boolean DEFAULT true NOT NULL,
     last_event bigint DEFAULT 0 NOT NULL,
     done_event bigint DEFAULT 0 NOT NULL,
+    done_at timestamp with time zone DEFAULT '1970-01-01 00:00:00+00'::timestamp with time zone NOT NULL,
     paid_at bigint DEFAULT 0 NOT NULL,
     CONSTRAINT packed_until_one_check CHECK (one)
 );
@@ -1752,98 +1762,98 @@ ALTER TABLE ONLY hookledger.bodies ATTACH PARTITION hookledger.bodies_2027_11 FO
 ALTER TABLE ONLY hookledger.bodies ATTACH PARTITION hookledger.bodies_2027_12 FOR VALUES FROM ('2027-12-01 00:00:00+00') TO ('2028-01-01 00:00:00+00');
 ALTER TABLE ONLY hookledger.bodies ATTACH PARTITION hookledger.bodies_default DEFAULT;
 INSERT INTO hookledger.alert_watch VALUES (true, '', '1970-01-01 00:00:00+00');
-INSERT INTO hookledger.attempts VALUES (1, 1, 1, '2026-12-31 21:16:15.729639+00', '2026-12-31 21:16:15.766122+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-5159-v46m', '', NULL, false);
-INSERT INTO hookledger.attempts VALUES (3, 3, 1, '2026-12-31 21:16:15.729639+00', '2026-12-31 21:16:15.764241+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-5159-v46m', '', NULL, false);
-INSERT INTO hookledger.attempts VALUES (2, 2, 1, '2026-12-31 21:16:15.729639+00', '2026-12-31 21:16:15.770808+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-5159-v46m', '', NULL, false);
-INSERT INTO hookledger.attempts VALUES (4, 4, 1, '2026-12-31 21:16:15.729639+00', '2026-12-31 21:16:15.76038+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-5159-v46m', '', NULL, false);
-INSERT INTO hookledger.attempts VALUES (3, 3, 3, '2026-12-31 21:16:15.779842+00', '2026-12-31 21:16:15.7902+00', NULL, 1, 404, false, false, 'app', 'error', 'vm-5159-v46m', 'HTTP 404 Not Found', 'no such order
+INSERT INTO hookledger.attempts VALUES (4, 4, 1, '2026-12-31 21:29:31.160504+00', '2026-12-31 21:29:31.187345+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-4635-eq3x', '', NULL, false);
+INSERT INTO hookledger.attempts VALUES (2, 2, 1, '2026-12-31 21:29:31.155252+00', '2026-12-31 21:29:31.188379+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-4635-eq3x', '', NULL, false);
+INSERT INTO hookledger.attempts VALUES (1, 1, 1, '2026-12-31 21:29:31.155252+00', '2026-12-31 21:29:31.194475+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-4635-eq3x', '', NULL, false);
+INSERT INTO hookledger.attempts VALUES (3, 3, 1, '2026-12-31 21:29:31.160504+00', '2026-12-31 21:29:31.201134+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-4635-eq3x', '', NULL, false);
+INSERT INTO hookledger.attempts VALUES (3, 3, 3, '2026-12-31 21:29:31.216657+00', '2026-12-31 21:29:31.223984+00', NULL, 1, 404, false, false, 'app', 'error', 'vm-4635-eq3x', 'HTTP 404 Not Found', 'no such order
 ', false);
-INSERT INTO hookledger.attempts VALUES (3, 3, 6, '2026-12-31 21:16:16.025817+00', '2026-12-31 21:16:16.028054+00', 1, 2, 404, false, false, 'app', 'error', 'vm-5159-v46m', 'HTTP 404 Not Found', 'no such order
+INSERT INTO hookledger.attempts VALUES (3, 3, 6, '2026-12-31 21:29:31.50025+00', '2026-12-31 21:29:31.502344+00', 1, 2, 404, false, false, 'app', 'error', 'vm-4635-eq3x', 'HTTP 404 Not Found', 'no such order
 ', false);
-INSERT INTO hookledger.attempts VALUES (6, 5, 1, '2026-12-31 21:16:16.141448+00', '2026-12-31 21:16:16.143228+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-5159-v46m', '', NULL, false);
-INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 21:16:15.886507+00', 'command line', 'user.add', 'admin@example.com', '', 'as admin', NULL);
-INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (2, '2026-12-31 21:16:15.888844+00', 'command line', 'token.add', 'token:admin-1798751775888804631', '', 'as admin', NULL);
-INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (3, '2026-12-31 21:16:15.898298+00', 'admin@example.com', 'replay.start', 'replay 1', 'before the upgrade', 'ledger replay of in from 2026-12-31T21:16:15Z to 2026-12-31T21:16:15Z, failed, dead', NULL);
-INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (4, '2026-12-31 21:16:16.137705+00', 'admin@example.com', 'destination.pause', 'app', 'upgrading', '', NULL);
-INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (5, '2026-12-31 21:16:16.398802+00', 'admin@example.com', 'customer.note', 'in cus_paid', 'Called about this', '', NULL);
-INSERT INTO hookledger.bodies_2026_12 VALUES (1, '2026-12-31 21:16:15.711076+00', '\x27b2177ad5f296ecb23f7a7a5909776618fa244ad174155421ea89a1de6b1c10', '\x', NULL, 361, '\x013ee902767e00326f0058476f2d687474702d636c69656e742f312e310a7b226964261d2e1474797065223a4675021e19273464223a313739303030303030302c7d120c747275654ec8251c6964223a2263685f0d60146f626a65637415625e580026410a0c22637573113d28616d6f756e74223a34393036fc25087573642ef126792c002c09d80d9e26dc0a09ae42300c007b1e720b542270616964406578616d706c652e636f6d227d7d7d7d');
-INSERT INTO hookledger.bodies_2026_12 VALUES (2, '2026-12-31 21:16:15.718049+00', '\xc26f1a335d2fac564a55a0551af38064a7e894659bcaa838f1dce3399bc703b1', '\x', NULL, 142, '\x013e8e01767e00326f0074476f2d687474702d636c69656e742f312e310a7b20227a223a312e35302c4da5242261776b77617264222c2ef30210747275652c5197682270696e67222c20226e6f7465223a225c7530303030ff227d0d0a');
-INSERT INTO hookledger.bodies_2026_12 VALUES (3, '2026-12-31 21:16:15.718804+00', '\x16c46775ab0a6177e4d4801f4cd26ae18b32311f17eabcf1344b9ffe0cfde7a9', '\x', NULL, 360, '\x013ee802767e00326f0080476f2d687474702d636c69656e742f312e310a7b226964223a2264656164222c221ae6244275021e19273464223a313739303030303030302c7d120c747275654ec8251c6964223a2263685f0d60146f626a65637415625e580026410a0c22637573113d24616d6f756e74223a313036fb25087573642ef026792b002c1a0d08099d26db0a0910422f0c007b1e710b542264656164406578616d706c652e636f6d227d7d7d7d');
-INSERT INTO hookledger.bodies_2026_12 VALUES (4, '2026-12-31 21:16:15.719301+00', '\xd6303148a686ce691ffe1ed3be2a5035332e4ed615b49aae791affddeefe7c68', '\x', NULL, 178, '\x013eb2012e500044476f2d687474702d636c69656e742f312e317a9d001e14275c6e65776572222c2274797065223a22637573746f6d65722e2ec5122ab125220f0a0c3230302c7d190c747275654ecf250ea52705001031227d7d7d');
-INSERT INTO hookledger.bodies_2026_12 VALUES (1, '2026-12-31 21:16:15.711076+00', '\x00dfa21940333ca143823a77065ef3113b95328c4a57214b0312992b28cbb075', '\x', NULL, 361, '\x013ee9022e500044476f2d687474702d636c69656e742f312e317a9d001e14271470616964222c4d764675021e19273464223a313739303030303030302c7d120c747275654ec8251c6964223a2263685f0d60146f626a65637415625e580026410a0c22637573113d28616d6f756e74223a39393036fc25087573642ef126792c002c09d80d9e26dc0a09ae42300c007b1e720b542270616964406578616d706c652e636f6d227d7d7d7d');
-INSERT INTO hookledger.bodies_2026_12 VALUES (6, '2026-12-31 21:16:16.1395+00', '\xc2558726ffcf748b93f47a1ab77bbdc64ac1982b01db83959586300401cfe98a', '\x', NULL, 372, '\x013ef4022e500044476f2d687474702d636c69656e742f312e317a9d001e14272077616974696e67222c4d794678021e1c273464223a313739303030303030302c7d150c747275654ecb251c6964223a2263685f1963146f626a65637415655e5b0026470a0c226375731d4024616d6f756e74223a3230360426087573642ef9267934002c1a160809a326e40a091042380c007b1e7a0b311740406578616d706c652e636f6d227d7d7d7d');
+INSERT INTO hookledger.attempts VALUES (6, 5, 1, '2026-12-31 21:29:31.740488+00', '2026-12-31 21:29:31.742128+00', NULL, 1, NULL, false, false, 'credit', 'ok', 'vm-4635-eq3x', '', NULL, false);
+INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 21:29:31.286118+00', 'command line', 'user.add', 'admin@example.com', '', 'as admin', NULL);
+INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (2, '2026-12-31 21:29:31.28834+00', 'command line', 'token.add', 'token:admin-1798752571288319459', '', 'as admin', NULL);
+INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (3, '2026-12-31 21:29:31.291797+00', 'admin@example.com', 'replay.start', 'replay 1', 'before the upgrade', 'ledger replay of in from 2026-12-31T21:29:31Z to 2026-12-31T21:29:31Z, failed, dead', NULL);
+INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (4, '2026-12-31 21:29:31.733681+00', 'admin@example.com', 'destination.pause', 'app', 'upgrading', '', NULL);
+INSERT INTO hookledger.audit_log OVERRIDING SYSTEM VALUE VALUES (5, '2026-12-31 21:29:32.111398+00', 'admin@example.com', 'customer.note', 'in cus_paid', 'Called about this', '', NULL);
+INSERT INTO hookledger.bodies_2026_12 VALUES (1, '2026-12-31 21:29:31.135936+00', '\x27b2177ad5f296ecb23f7a7a5909776618fa244ad174155421ea89a1de6b1c10', '\x', NULL, 361, '\x013ee9022e500044476f2d687474702d636c69656e742f312e317a9d001e14271470616964222c4d764675021e19273464223a313739303030303030302c7d120c747275654ec8251c6964223a2263685f0d60146f626a65637415625e580026410a0c22637573113d28616d6f756e74223a34393036fc25087573642ef126792c002c09d80d9e26dc0a09ae42300c007b1e720b542270616964406578616d706c652e636f6d227d7d7d7d');
+INSERT INTO hookledger.bodies_2026_12 VALUES (2, '2026-12-31 21:29:31.153613+00', '\xc26f1a335d2fac564a55a0551af38064a7e894659bcaa838f1dce3399bc703b1', '\x', NULL, 142, '\x013e8e01767e00326f0074476f2d687474702d636c69656e742f312e310a7b20227a223a312e35302c4da5242261776b77617264222c2ef30210747275652c5197682270696e67222c20226e6f7465223a225c7530303030ff227d0d0a');
+INSERT INTO hookledger.bodies_2026_12 VALUES (3, '2026-12-31 21:29:31.157102+00', '\x16c46775ab0a6177e4d4801f4cd26ae18b32311f17eabcf1344b9ffe0cfde7a9', '\x', NULL, 360, '\x013ee802767e00326f0080476f2d687474702d636c69656e742f312e310a7b226964223a2264656164222c221ae6244275021e19273464223a313739303030303030302c7d120c747275654ec8251c6964223a2263685f0d60146f626a65637415625e580026410a0c22637573113d24616d6f756e74223a313036fb25087573642ef026792b002c1a0d08099d26db0a0910422f0c007b1e710b542264656164406578616d706c652e636f6d227d7d7d7d');
+INSERT INTO hookledger.bodies_2026_12 VALUES (4, '2026-12-31 21:29:31.157804+00', '\xd6303148a686ce691ffe1ed3be2a5035332e4ed615b49aae791affddeefe7c68', '\x', NULL, 178, '\x013eb2012e500044476f2d687474702d636c69656e742f312e317a9d001e14275c6e65776572222c2274797065223a22637573746f6d65722e2ec5122ab125220f0a0c3230302c7d190c747275654ecf250ea52705001031227d7d7d');
+INSERT INTO hookledger.bodies_2026_12 VALUES (1, '2026-12-31 21:29:31.135936+00', '\x00dfa21940333ca143823a77065ef3113b95328c4a57214b0312992b28cbb075', '\x', NULL, 361, '\x013ee902767e00326f0058476f2d687474702d636c69656e742f312e310a7b226964261d2e1474797065223a4675021e19273464223a313739303030303030302c7d120c747275654ec8251c6964223a2263685f0d60146f626a65637415625e580026410a0c22637573113d28616d6f756e74223a39393036fc25087573642ef126792c002c09d80d9e26dc0a09ae42300c007b1e720b542270616964406578616d706c652e636f6d227d7d7d7d');
+INSERT INTO hookledger.bodies_2026_12 VALUES (6, '2026-12-31 21:29:31.73819+00', '\xc2558726ffcf748b93f47a1ab77bbdc64ac1982b01db83959586300401cfe98a', '\x', NULL, 372, '\x013ef402767e00326f0070476f2d687474702d636c69656e742f312e310a7b226964223a227761691ac5281474797065223a4678021e1c273464223a313739303030303030302c7d150c747275654ecb251c6964223a2263685f1963146f626a65637415655e5b0026470a0c226375731d4024616d6f756e74223a3230360426087573642ef9267934002c1a160809a326e40a091042380c007b1e7a0b311740406578616d706c652e636f6d227d7d7d7d');
 INSERT INTO hookledger.case_backlog VALUES (0, 0);
 INSERT INTO hookledger.case_queue OVERRIDING SYSTEM VALUE VALUES (2, '{}', '{6}', '{-7393350883283651022}', '{}');
-INSERT INTO hookledger.conflicts VALUES (1, '\x00dfa21940333ca143823a77065ef3113b95328c4a57214b0312992b28cbb075', 'in', 'open', '2026-12-31 21:16:15.729339+00', NULL);
-INSERT INTO hookledger.cookie_keys VALUES (true, '\x8b16c6015e492d1b95e4863ceb7a5bae365cb46ce12f60c1fa55ea7c3b8c3c0b948ef93027d1b180c823825bfe2af3497a377fa60dd9e57e99b3b14add6e8292', '\x792dc4aa330e23ada4da4ba4efa7093ec655947dbf1774aa546922ac1e11fffe');
+INSERT INTO hookledger.conflicts VALUES (1, '\x00dfa21940333ca143823a77065ef3113b95328c4a57214b0312992b28cbb075', 'in', 'open', '2026-12-31 21:29:31.196891+00', NULL);
+INSERT INTO hookledger.cookie_keys VALUES (true, '\x429b260a4b4f8b8c4bdbbf4b6f0fadc8b0b697eb66c8ac8fa6495d100f008fd960e1e51a0f20ab9fae4b59a6ade4c5ee768a24a1ea9c1d3282048db2cc1cdfef', '\xa1db65a71fe8a1f268bef48bfabbe5e04f1a0e9df164763e93882ef8f7c3049f');
 INSERT INTO hookledger.destinations VALUES ('credit', NULL, 0, NULL, '', NULL, '1970-01-01 00:00:00+00', 0, '1970-01-01 00:00:00+00', '1970-01-01 00:00:00+00');
-INSERT INTO hookledger.destinations VALUES ('app', '2026-12-31 21:16:16.137705+00', 0, NULL, '', NULL, '1970-01-01 00:00:00+00', 0, '1970-01-01 00:00:00+00', '1970-01-01 00:00:00+00');
-INSERT INTO hookledger.effects VALUES ('hl_5f37b5834bc910c43cf6ca8252552c33', 4, '2026-12-31 21:16:15.753864+00');
-INSERT INTO hookledger.effects VALUES ('hl_73898fdf6002db40336fc289e4507386', 6, '2026-12-31 21:16:16.142778+00');
-INSERT INTO hookledger.effects VALUES ('hl_4299866e9864fef288a6208c15b40785', 3, '2026-12-31 21:16:15.757039+00');
-INSERT INTO hookledger.effects VALUES ('hl_460ead5e4da84fedec26c1ac7bae01ab', 1, '2026-12-31 21:16:15.753446+00');
-INSERT INTO hookledger.effects VALUES ('hl_c84a6b26e05cba33881ad90216282a3f', 2, '2026-12-31 21:16:15.753017+00');
-INSERT INTO hookledger.entity_marks VALUES ('\x5636f67892aee66d905bdb45afbc5769', 'credit', '{200000000000,1,1798751775729639,4}', '{200000000000,1,1798751775729639,4}');
-INSERT INTO hookledger.entity_marks VALUES ('\x2f5b00eb30d998d87646346cdd196624', 'credit', '{1790000000000000000,1,1798751775729639,1}', '{1790000000000000000,1,1798751775729639,1}');
-INSERT INTO hookledger.entity_marks VALUES ('\x983f432059a056dc10995bdab42820be', 'credit', '{1790000000000000000,1,1798751775729639,3}', '{1790000000000000000,1,1798751775729639,3}');
-INSERT INTO hookledger.entity_marks VALUES ('\x2f5b00eb30d998d87646346cdd196624', 'app', '{1790000000000000000,1,1798751775769156,1}', '{}');
-INSERT INTO hookledger.entity_marks VALUES ('\x5636f67892aee66d905bdb45afbc5769', 'app', '{200000000000,1,1798751775779842,4}', '{}');
-INSERT INTO hookledger.entity_marks VALUES ('\x983f432059a056dc10995bdab42820be', 'app', '{1790000000000000000,1,1798751776025817,3}', NULL);
-INSERT INTO hookledger.entity_marks VALUES ('\x948afe574f52900d508dad3c15a25d75', 'credit', '{1790000000000000000,1,1798751776141448,6}', '{1790000000000000000,1,1798751776141448,6}');
-INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 21:16:15.711076+00', 7938625112076816965, 1790000000000000000, 1, true, '\x268ad70eb5bc473774d966dceb1e8d560bbf44c688a7bf0d', 'in', '', 'paid', 'charge.succeeded', 'ch_paid', 'webhook', 'routed', '', '', '\x27b2177ad5f296ecb23f7a7a5909776618fa244ad174155421ea89a1de6b1c10', '\xc8478fb045c70d90c8478fb045c70d900d47db5106d7e60fef46db3751d8e999', NULL, 0, NULL);
-INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (2, '2026-12-31 21:16:15.718049+00', NULL, NULL, 1, false, '\x8ee41686ee6344982e829a67173231455803397a8e995252', 'in', '', 'awkward', 'ping', '', 'webhook', 'routed', '', '', '\xc26f1a335d2fac564a55a0551af38064a7e894659bcaa838f1dce3399bc703b1', '\x0e871303f72c4ff90e871303f72c4ff91b26f061f1e12134ef46db3751d8e999', NULL, 0, NULL);
-INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (3, '2026-12-31 21:16:15.718804+00', 36432343784507191, 1790000000000000000, 1, true, '\x28a3a5e81d1e89f09b011bc42eab88ae445deb0bf1a28645', 'in', '', 'dead', 'charge.succeeded', 'ch_dead', 'webhook', 'routed', '', '', '\x16c46775ab0a6177e4d4801f4cd26ae18b32311f17eabcf1344b9ffe0cfde7a9', '\x0326383cde8f1ff70326383cde8f1ff72cf6f2f39a12bc2def46db3751d8e999', NULL, 0, NULL);
-INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (4, '2026-12-31 21:16:15.719301+00', 1414261111587435841, 200000000000, 1, true, '\x804f51f71254c4089f89bbbdcba11386a110e56b9608b31b', 'in', '', 'newer', 'customer.subscription.updated', 'sub_1', 'webhook', 'routed', '', '', '\xd6303148a686ce691ffe1ed3be2a5035332e4ed615b49aae791affddeefe7c68', '\xc652fff7d5b3aabfc652fff7d5b3aabff35cf748a971219fef46db3751d8e999', NULL, 0, NULL);
-INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (6, '2026-12-31 21:16:16.1395+00', -8162740813299852849, 1790000000000000000, 1, true, '\x80cfa3e7f28dde4de7f25b73aa7dedf07fecc8992ea3842c', 'in', '', 'waiting', 'charge.succeeded', 'ch_waiting', 'webhook', 'routed', '', '', '\xc2558726ffcf748b93f47a1ab77bbdc64ac1982b01db83959586300401cfe98a', '\x6a31b4dac3b13ade6a31b4dac3b13ade854d77f85718657def46db3751d8e999', NULL, 0, NULL);
+INSERT INTO hookledger.destinations VALUES ('app', '2026-12-31 21:29:31.733681+00', 0, NULL, '', NULL, '1970-01-01 00:00:00+00', 0, '1970-01-01 00:00:00+00', '1970-01-01 00:00:00+00');
+INSERT INTO hookledger.effects VALUES ('hl_5f37b5834bc910c43cf6ca8252552c33', 4, '2026-12-31 21:29:31.179191+00');
+INSERT INTO hookledger.effects VALUES ('hl_460ead5e4da84fedec26c1ac7bae01ab', 1, '2026-12-31 21:29:31.18334+00');
+INSERT INTO hookledger.effects VALUES ('hl_c84a6b26e05cba33881ad90216282a3f', 2, '2026-12-31 21:29:31.185647+00');
+INSERT INTO hookledger.effects VALUES ('hl_4299866e9864fef288a6208c15b40785', 3, '2026-12-31 21:29:31.198248+00');
+INSERT INTO hookledger.effects VALUES ('hl_73898fdf6002db40336fc289e4507386', 6, '2026-12-31 21:29:31.741439+00');
+INSERT INTO hookledger.entity_marks VALUES ('\x5636f67892aee66d905bdb45afbc5769', 'credit', '{200000000000,1,1798752571160504,4}', '{200000000000,1,1798752571160504,4}');
+INSERT INTO hookledger.entity_marks VALUES ('\x2f5b00eb30d998d87646346cdd196624', 'credit', '{1790000000000000000,1,1798752571155252,1}', '{1790000000000000000,1,1798752571155252,1}');
+INSERT INTO hookledger.entity_marks VALUES ('\x983f432059a056dc10995bdab42820be', 'credit', '{1790000000000000000,1,1798752571160504,3}', '{1790000000000000000,1,1798752571160504,3}');
+INSERT INTO hookledger.entity_marks VALUES ('\x2f5b00eb30d998d87646346cdd196624', 'app', '{1790000000000000000,1,1798752571216657,1}', '{}');
+INSERT INTO hookledger.entity_marks VALUES ('\x5636f67892aee66d905bdb45afbc5769', 'app', '{200000000000,1,1798752571216657,4}', '{}');
+INSERT INTO hookledger.entity_marks VALUES ('\x983f432059a056dc10995bdab42820be', 'app', '{1790000000000000000,1,1798752571500250,3}', NULL);
+INSERT INTO hookledger.entity_marks VALUES ('\x948afe574f52900d508dad3c15a25d75', 'credit', '{1790000000000000000,1,1798752571740488,6}', '{1790000000000000000,1,1798752571740488,6}');
+INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 21:29:31.135936+00', 7938625112076816965, 1790000000000000000, 1, true, '\x268ad70eb5bc473774d966dceb1e8d560bbf44c688a7bf0d', 'in', '', 'paid', 'charge.succeeded', 'ch_paid', 'webhook', 'routed', '', '', '\x27b2177ad5f296ecb23f7a7a5909776618fa244ad174155421ea89a1de6b1c10', '\xc8478fb045c70d90c8478fb045c70d900d47db5106d7e60fef46db3751d8e999', NULL, 0, NULL);
+INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (2, '2026-12-31 21:29:31.153613+00', NULL, NULL, 1, false, '\x8ee41686ee6344982e829a67173231455803397a8e995252', 'in', '', 'awkward', 'ping', '', 'webhook', 'routed', '', '', '\xc26f1a335d2fac564a55a0551af38064a7e894659bcaa838f1dce3399bc703b1', '\x0e871303f72c4ff90e871303f72c4ff91b26f061f1e12134ef46db3751d8e999', NULL, 0, NULL);
+INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (3, '2026-12-31 21:29:31.157102+00', 36432343784507191, 1790000000000000000, 1, true, '\x28a3a5e81d1e89f09b011bc42eab88ae445deb0bf1a28645', 'in', '', 'dead', 'charge.succeeded', 'ch_dead', 'webhook', 'routed', '', '', '\x16c46775ab0a6177e4d4801f4cd26ae18b32311f17eabcf1344b9ffe0cfde7a9', '\x0326383cde8f1ff70326383cde8f1ff72cf6f2f39a12bc2def46db3751d8e999', NULL, 0, NULL);
+INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (4, '2026-12-31 21:29:31.157804+00', 1414261111587435841, 200000000000, 1, true, '\x804f51f71254c4089f89bbbdcba11386a110e56b9608b31b', 'in', '', 'newer', 'customer.subscription.updated', 'sub_1', 'webhook', 'routed', '', '', '\xd6303148a686ce691ffe1ed3be2a5035332e4ed615b49aae791affddeefe7c68', '\xc652fff7d5b3aabfc652fff7d5b3aabff35cf748a971219fef46db3751d8e999', NULL, 0, NULL);
+INSERT INTO hookledger.events OVERRIDING SYSTEM VALUE VALUES (6, '2026-12-31 21:29:31.73819+00', -8162740813299852849, 1790000000000000000, 1, true, '\x80cfa3e7f28dde4de7f25b73aa7dedf07fecc8992ea3842c', 'in', '', 'waiting', 'charge.succeeded', 'ch_waiting', 'webhook', 'routed', '', '', '\xc2558726ffcf748b93f47a1ab77bbdc64ac1982b01db83959586300401cfe98a', '\x6a31b4dac3b13ade6a31b4dac3b13ade854d77f85718657def46db3751d8e999', NULL, 0, NULL);
 INSERT INTO hookledger.identities VALUES ('source', 'in', 'in', true, '');
-INSERT INTO hookledger.identities VALUES ('destination', 'app', 'app', true, '32b3eac10f9f72dec606d9956ea5c419');
-INSERT INTO hookledger.identities VALUES ('destination', 'credit', 'credit', true, '9f0603408e62c936ab46cde760d60904');
+INSERT INTO hookledger.identities VALUES ('destination', 'app', 'app', true, '46679b0532798774b8cdad2f298c32a5');
+INSERT INTO hookledger.identities VALUES ('destination', 'credit', 'credit', true, 'f18f4065736fdc1ce7b24c4368a53165');
 INSERT INTO hookledger.identities VALUES ('route', 'main', 'main', true, '');
-INSERT INTO hookledger.index_rules VALUES ('in', '{"version":3,"provider":"stripe"}', 3, '2026-12-31 21:16:15.679065+00', '', '{}', '2026-12-31 21:16:15.687193+00', '2026-12-31 21:16:15.679065+00', '2026-12-31 21:16:15.679065+00', 9223372036854775807, '2026-12-31 21:16:15.679065+00', 0, 0, 0, '');
-INSERT INTO hookledger.migrations VALUES (1, 0, true, '2026-12-31 21:16:14.931292');
-INSERT INTO hookledger.migrations VALUES (2, 1, true, '2026-12-31 21:16:14.942749');
-INSERT INTO hookledger.migrations VALUES (3, 2, true, '2026-12-31 21:16:15.021881');
-INSERT INTO hookledger.migrations VALUES (4, 3, true, '2026-12-31 21:16:15.089332');
-INSERT INTO hookledger.migrations VALUES (5, 4, true, '2026-12-31 21:16:15.104723');
-INSERT INTO hookledger.migrations VALUES (6, 5, true, '2026-12-31 21:16:15.126468');
-INSERT INTO hookledger.migrations VALUES (7, 6, true, '2026-12-31 21:16:15.132319');
-INSERT INTO hookledger.migrations VALUES (8, 7, true, '2026-12-31 21:16:15.139057');
-INSERT INTO hookledger.migrations VALUES (9, 8, true, '2026-12-31 21:16:15.154204');
-INSERT INTO hookledger.migrations VALUES (10, 9, true, '2026-12-31 21:16:15.158916');
-INSERT INTO hookledger.migrations VALUES (11, 10, true, '2026-12-31 21:16:15.162685');
-INSERT INTO hookledger.migrations VALUES (12, 11, true, '2026-12-31 21:16:15.177485');
-INSERT INTO hookledger.migrations VALUES (13, 12, true, '2026-12-31 21:16:15.177646');
-INSERT INTO hookledger.migrations VALUES (14, 13, true, '2026-12-31 21:16:15.178556');
-INSERT INTO hookledger.migrations VALUES (15, 14, true, '2026-12-31 21:16:15.213073');
-INSERT INTO hookledger.migrations VALUES (16, 15, true, '2026-12-31 21:16:15.213461');
-INSERT INTO hookledger.migrations VALUES (17, 16, true, '2026-12-31 21:16:15.218504');
-INSERT INTO hookledger.migrations VALUES (18, 17, true, '2026-12-31 21:16:15.220225');
-INSERT INTO hookledger.migrations VALUES (19, 18, true, '2026-12-31 21:16:15.223029');
-INSERT INTO hookledger.migrations VALUES (20, 19, true, '2026-12-31 21:16:15.233561');
-INSERT INTO hookledger.migrations VALUES (21, 20, true, '2026-12-31 21:16:15.237032');
-INSERT INTO hookledger.migrations VALUES (22, 21, true, '2026-12-31 21:16:15.24023');
-INSERT INTO hookledger.migrations VALUES (23, 22, true, '2026-12-31 21:16:15.253976');
-INSERT INTO hookledger.migrations VALUES (24, 23, true, '2026-12-31 21:16:15.254154');
-INSERT INTO hookledger.migrations VALUES (25, 24, true, '2026-12-31 21:16:15.266348');
-INSERT INTO hookledger.migrations VALUES (26, 25, true, '2026-12-31 21:16:15.274332');
-INSERT INTO hookledger.names VALUES ('source', 'in', '', 'in', '', 1, 'b4c3d0b94715a26c551b60ee', '', '');
-INSERT INTO hookledger.names VALUES ('destination', 'app', '', 'app', '', 1, 'b4c3d0b94715a26c551b60ee', '', '');
-INSERT INTO hookledger.names VALUES ('destination', 'credit', '', 'credit', '', 2, 'b4c3d0b94715a26c551b60ee', '', '');
-INSERT INTO hookledger.names VALUES ('route', 'main', 'in', 'main', '', 1, 'b4c3d0b94715a26c551b60ee', '', '');
-INSERT INTO hookledger.notes OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 21:16:16.398802+00', 'in', '', 'cus_paid', 'admin@example.com', 'Called about this');
+INSERT INTO hookledger.index_rules VALUES ('in', '{"version":3,"provider":"stripe"}', 3, '2026-12-31 21:29:31.135675+00', '', '{}', '2026-12-31 21:29:31.141475+00', '2026-12-31 21:29:31.135675+00', '2026-12-31 21:29:31.135675+00', 9223372036854775807, '2026-12-31 21:29:31.135675+00', 0, 0, 0, '');
+INSERT INTO hookledger.migrations VALUES (1, 0, true, '2026-12-31 21:29:30.546495');
+INSERT INTO hookledger.migrations VALUES (2, 1, true, '2026-12-31 21:29:30.556371');
+INSERT INTO hookledger.migrations VALUES (3, 2, true, '2026-12-31 21:29:30.643814');
+INSERT INTO hookledger.migrations VALUES (4, 3, true, '2026-12-31 21:29:30.672667');
+INSERT INTO hookledger.migrations VALUES (5, 4, true, '2026-12-31 21:29:30.685712');
+INSERT INTO hookledger.migrations VALUES (6, 5, true, '2026-12-31 21:29:30.70155');
+INSERT INTO hookledger.migrations VALUES (7, 6, true, '2026-12-31 21:29:30.705227');
+INSERT INTO hookledger.migrations VALUES (8, 7, true, '2026-12-31 21:29:30.709462');
+INSERT INTO hookledger.migrations VALUES (9, 8, true, '2026-12-31 21:29:30.721431');
+INSERT INTO hookledger.migrations VALUES (10, 9, true, '2026-12-31 21:29:30.723905');
+INSERT INTO hookledger.migrations VALUES (11, 10, true, '2026-12-31 21:29:30.724946');
+INSERT INTO hookledger.migrations VALUES (12, 11, true, '2026-12-31 21:29:30.731646');
+INSERT INTO hookledger.migrations VALUES (13, 12, true, '2026-12-31 21:29:30.73177');
+INSERT INTO hookledger.migrations VALUES (14, 13, true, '2026-12-31 21:29:30.732351');
+INSERT INTO hookledger.migrations VALUES (15, 14, true, '2026-12-31 21:29:30.747599');
+INSERT INTO hookledger.migrations VALUES (16, 15, true, '2026-12-31 21:29:30.747693');
+INSERT INTO hookledger.migrations VALUES (17, 16, true, '2026-12-31 21:29:30.749834');
+INSERT INTO hookledger.migrations VALUES (18, 17, true, '2026-12-31 21:29:30.750232');
+INSERT INTO hookledger.migrations VALUES (19, 18, true, '2026-12-31 21:29:30.75207');
+INSERT INTO hookledger.migrations VALUES (20, 19, true, '2026-12-31 21:29:30.755949');
+INSERT INTO hookledger.migrations VALUES (21, 20, true, '2026-12-31 21:29:30.757911');
+INSERT INTO hookledger.migrations VALUES (22, 21, true, '2026-12-31 21:29:30.759852');
+INSERT INTO hookledger.migrations VALUES (23, 22, true, '2026-12-31 21:29:30.769326');
+INSERT INTO hookledger.migrations VALUES (24, 23, true, '2026-12-31 21:29:30.769502');
+INSERT INTO hookledger.migrations VALUES (25, 24, true, '2026-12-31 21:29:30.776611');
+INSERT INTO hookledger.migrations VALUES (26, 25, true, '2026-12-31 21:29:30.781315');
+INSERT INTO hookledger.names VALUES ('source', 'in', '', 'in', '', 1, '6a822c8a31666e8802ddc0b3', '', '');
+INSERT INTO hookledger.names VALUES ('destination', 'app', '', 'app', '', 1, '6a822c8a31666e8802ddc0b3', '', '');
+INSERT INTO hookledger.names VALUES ('destination', 'credit', '', 'credit', '', 2, '6a822c8a31666e8802ddc0b3', '', '');
+INSERT INTO hookledger.names VALUES ('route', 'main', 'in', 'main', '', 1, '6a822c8a31666e8802ddc0b3', '', '');
+INSERT INTO hookledger.notes OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 21:29:32.111398+00', 'in', '', 'cus_paid', 'admin@example.com', 'Called about this');
 INSERT INTO hookledger.order_rules VALUES ('in', 'provider stripe, entity default, version default', 0);
-INSERT INTO hookledger.packed_until VALUES (true, 0, 0, 0);
+INSERT INTO hookledger.packed_until VALUES (true, 0, 0, '1970-01-01 00:00:00+00', 0);
 INSERT INTO hookledger.payment_facts VALUES (1, -5658587864763576545, 0, -2564417328189762532, 1790000000000000, 7938625112076816965, 0, 0, true, '', 0, '\x019f02066368617267650763685f706169640470616964086375735f706169641070616964406578616d706c652e636f6d03555344078080afa2dbffad068080afa2dbffad06a0e83b0000');
 INSERT INTO hookledger.payment_facts VALUES (3, -8564138903111334155, 0, 590910128549821366, 1790000000000000, 36432343784507191, 0, 0, true, '', 0, '\x019f02066368617267650763685f646561640470616964086375735f646561641064656164406578616d706c652e636f6d03555344078080afa2dbffad068080afa2dbffad06a09c010000');
 INSERT INTO hookledger.payment_facts VALUES (6, 1530276776489402122, 0, 5401394965524067816, 1790000000000000, -8162740813299852849, 0, 0, true, '', 0, '\x019f02066368617267650a63685f77616974696e6704706169640b6375735f77616974696e671377616974696e67406578616d706c652e636f6d03555344078080afa2dbffad068080afa2dbffad06c0b8020000');
-INSERT INTO hookledger.processes VALUES ('vm-5159-v46m', '2026-12-31 21:16:15.621584+00', '2026-12-31 21:16:16.411126+00', true, 'devel', 'b4c3d0b94715a26c', '551b60ee', '{}', true);
-INSERT INTO hookledger.prunes OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 21:16:15.665014+00', NULL, '2026-12-31 21:16:15.765179+00', '1927-01-25 21:16:15.655219+00', '1927-01-25 21:16:15.655219+00', 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, true, 'hookledger', '', '', 0);
-INSERT INTO hookledger.queue VALUES (3, 3, 7, '2026-12-31 21:16:15.718804+00', '2026-12-31 21:16:16.027853+00', '2026-12-31 21:16:16.027853+00', NULL, NULL, 1, 1790000000000000000, 0, 2, 1, 1, true, false, false, false, false, 'dead', 'in', 'main', 'app', '{credit}', '{}', '\x983f432059a056dc10995bdab42820be', NULL, 'vm-5159-v46m', 'HTTP 404 Not Found', 0, false);
-INSERT INTO hookledger.queue VALUES (6, 5, 2, '2026-12-31 21:16:16.1395+00', '2026-12-31 21:16:16.1395+00', '2026-12-31 21:16:16.142778+00', NULL, NULL, NULL, 1790000000000000000, 0, 0, 0, 1, true, false, false, false, false, 'pending', 'in', 'main', 'app', '{credit}', '{}', '\x948afe574f52900d508dad3c15a25d75', NULL, 'vm-5159-v46m', '', 0, false);
-INSERT INTO hookledger.receipts OVERRIDING SYSTEM VALUE VALUES (1, 1, '2026-12-31 21:16:15.729339+00', 'webhook', 'content', '\x00dfa21940333ca143823a77065ef3113b95328c4a57214b0312992b28cbb075');
-INSERT INTO hookledger.replay_events VALUES (1, 3, '2026-12-31 21:16:15.718804+00', 3, 'failed', 'charge.succeeded', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO hookledger.processes VALUES ('vm-4635-eq3x', '2026-12-31 21:29:31.080716+00', '2026-12-31 21:29:32.12188+00', true, 'devel', '6a822c8a31666e88', '02ddc0b3', '{}', true);
+INSERT INTO hookledger.prunes OVERRIDING SYSTEM VALUE VALUES (1, '2026-12-31 21:29:31.111862+00', NULL, '2026-12-31 21:29:31.203565+00', '1927-01-25 21:29:31.102327+00', '1927-01-25 21:29:31.102327+00', 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, true, 'hookledger', '', '', 0);
+INSERT INTO hookledger.queue VALUES (3, 3, 7, '2026-12-31 21:29:31.157102+00', '2026-12-31 21:29:31.502121+00', '2026-12-31 21:29:31.502121+00', NULL, NULL, 1, 1790000000000000000, 0, 2, 1, 1, true, false, false, false, false, 'dead', 'in', 'main', 'app', '{credit}', '{}', '\x983f432059a056dc10995bdab42820be', NULL, 'vm-4635-eq3x', 'HTTP 404 Not Found', 0, false);
+INSERT INTO hookledger.queue VALUES (6, 5, 2, '2026-12-31 21:29:31.73819+00', '2026-12-31 21:29:31.73819+00', '2026-12-31 21:29:31.741439+00', NULL, NULL, NULL, 1790000000000000000, 0, 0, 0, 1, true, false, false, false, false, 'pending', 'in', 'main', 'app', '{credit}', '{}', '\x948afe574f52900d508dad3c15a25d75', NULL, 'vm-4635-eq3x', '', 0, false);
+INSERT INTO hookledger.receipts OVERRIDING SYSTEM VALUE VALUES (1, 1, '2026-12-31 21:29:31.196891+00', 'webhook', 'content', '\x00dfa21940333ca143823a77065ef3113b95328c4a57214b0312992b28cbb075');
+INSERT INTO hookledger.replay_events VALUES (1, 3, '2026-12-31 21:29:31.157102+00', 3, 'failed', 'charge.succeeded', NULL, NULL, NULL, NULL, NULL, NULL);
 INSERT INTO hookledger.replay_types VALUES (1, 'charge.succeeded', '', 1, 1);
-INSERT INTO hookledger.replays OVERRIDING SYSTEM VALUE VALUES (1, 'ledger', 'in', '2026-12-31 21:16:15.711076+00', '2026-12-31 21:16:15.898167+00', '{}', '{failed,dead}', '', 0, false, false, false, '{}', '', false, 'admin@example.com', 'before the upgrade', '\x5ac25f21759e44d3e9a632521df3c8699cf8d369c8cb6c1cab15ef50a18a4817', NULL, '2026-12-31 21:16:15.898298+00', 'done', 'draining', '', '2026-12-31 21:16:16.105285+00', '', 0, 1, '[]', NULL, '', false, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, '{}', 4, 'all', 1, '2026-12-31 21:16:16.106453+00', false, '', false, 0, 0, 0, 0, '');
+INSERT INTO hookledger.replays OVERRIDING SYSTEM VALUE VALUES (1, 'ledger', 'in', '2026-12-31 21:29:31.135936+00', '2026-12-31 21:29:31.291744+00', '{}', '{failed,dead}', '', 0, false, false, false, '{}', '', false, 'admin@example.com', 'before the upgrade', '\x4a1a481c4462a832690a962eb51587ea2b91b7c824df629a8360c34415510f17', NULL, '2026-12-31 21:29:31.291797+00', 'done', 'draining', '', '2026-12-31 21:29:31.638863+00', '', 0, 1, '[]', NULL, '', false, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, '{}', 4, 'all', 1, '2026-12-31 21:29:31.640468+00', false, '', false, 0, 0, 0, 0, '');
 INSERT INTO hookledger.search_terms VALUES (7558730262163910177, 1);
 INSERT INTO hookledger.search_terms VALUES (-8564138903111334155, 3);
 INSERT INTO hookledger.search_terms VALUES (-5658587864763576545, 1);
@@ -1851,24 +1861,24 @@ INSERT INTO hookledger.search_terms VALUES (-3339799611590955005, 3);
 INSERT INTO hookledger.search_terms VALUES (-1997476437706786290, 1);
 INSERT INTO hookledger.search_terms VALUES (-7393350883283651022, 6);
 INSERT INTO hookledger.search_terms VALUES (1530276776489402122, 6);
-INSERT INTO hookledger.settings_salt VALUES (true, '\x4b1b1b87e27f4f3c9dc5be8e6164ec00');
-INSERT INTO hookledger.settled VALUES (1, 1, '2026-12-31 21:16:15.711076+00', '2026-12-31 21:16:15.77852+00', NULL, 0, 'main', 'delivered', NULL, NULL, false, 200, 3, '2026-12-31 21:16:15.769156+00', 'app', 'vm-5159-v46m');
-INSERT INTO hookledger.settled VALUES (4, 4, '2026-12-31 21:16:15.719301+00', '2026-12-31 21:16:15.783105+00', NULL, 0, 'main', 'delivered', NULL, NULL, false, 200, 3, '2026-12-31 21:16:15.779842+00', 'app', 'vm-5159-v46m');
-INSERT INTO hookledger.settled VALUES (2, 2, '2026-12-31 21:16:15.718049+00', '2026-12-31 21:16:15.786888+00', NULL, 0, 'main', 'delivered', NULL, NULL, false, 200, 3, '2026-12-31 21:16:15.779842+00', 'app', 'vm-5159-v46m');
-INSERT INTO hookledger.sizes VALUES ('2026-12-31', '2026-12-31 21:16:15.775204+00', 2383872);
-INSERT INTO hookledger.sources VALUES ('in', 'provider stripe, event_id default, tenant default', '2026-12-31 21:16:15.590394+00');
-INSERT INTO hookledger.tokens OVERRIDING SYSTEM VALUE VALUES (1, 'admin-1798751775888804631', 'admin', '\x28525ed6c114c20f83f6c9e51247e711ee9dbd32641150ba9a784aad0739c4c8', 'command line', '2026-12-31 21:16:15.888844+00', NULL, NULL, NULL);
-INSERT INTO hookledger.traffic VALUES (1, '2026-12-31 21:16:00+00', 'in', 5, 0, 1, 0, 0, 0, 3, 2, 200, 69, 0, 0);
-INSERT INTO hookledger.traffic VALUES (15, '2026-12-31 21:15:00+00', 'in', 5, 0, 1, 0, 0, 0, 3, 2, 200, 69, 0, 0);
-INSERT INTO hookledger.users OVERRIDING SYSTEM VALUE VALUES (1, 'admin@example.com', 'admin', '$argon2id$v=19$m=19456,t=2,p=1$LAjvkNrMUSus/8x9m8JAsQ$Hzz1+QO5X0AQSScLIQTSoW7iPligMFYONmhxBiK93g4', '2026-12-31 21:16:15.886507+00', NULL, NULL, NULL, NULL, NULL, NULL, 0, '{}');
+INSERT INTO hookledger.settings_salt VALUES (true, '\xb8d591568c424c0e86cd52d253939261');
+INSERT INTO hookledger.settled VALUES (1, 1, '2026-12-31 21:29:31.135936+00', '2026-12-31 21:29:31.225663+00', NULL, 0, 'main', 'delivered', NULL, NULL, false, 200, 3, '2026-12-31 21:29:31.216657+00', 'app', 'vm-4635-eq3x');
+INSERT INTO hookledger.settled VALUES (2, 2, '2026-12-31 21:29:31.153613+00', '2026-12-31 21:29:31.225663+00', NULL, 0, 'main', 'delivered', NULL, NULL, false, 200, 3, '2026-12-31 21:29:31.216657+00', 'app', 'vm-4635-eq3x');
+INSERT INTO hookledger.settled VALUES (4, 4, '2026-12-31 21:29:31.157804+00', '2026-12-31 21:29:31.225663+00', NULL, 0, 'main', 'delivered', NULL, NULL, false, 200, 3, '2026-12-31 21:29:31.216657+00', 'app', 'vm-4635-eq3x');
+INSERT INTO hookledger.sizes VALUES ('2026-12-31', '2026-12-31 21:29:31.21176+00', 2039808);
+INSERT INTO hookledger.sources VALUES ('in', 'provider stripe, event_id default, tenant default', '2026-12-31 21:29:31.063214+00');
+INSERT INTO hookledger.tokens OVERRIDING SYSTEM VALUE VALUES (1, 'admin-1798752571288319459', 'admin', '\xc3395d4072d7dc43d17a394bcb4ddcc0d22cd90eca741c775cce958aba3964dc', 'command line', '2026-12-31 21:29:31.28834+00', NULL, NULL, NULL);
+INSERT INTO hookledger.traffic VALUES (1, '2026-12-31 21:29:00+00', 'in', 5, 0, 1, 0, 0, 0, 3, 2, 230, 90, 0, 0);
+INSERT INTO hookledger.traffic VALUES (15, '2026-12-31 21:15:00+00', 'in', 5, 0, 1, 0, 0, 0, 3, 2, 230, 90, 0, 0);
+INSERT INTO hookledger.users OVERRIDING SYSTEM VALUE VALUES (1, 'admin@example.com', 'admin', '$argon2id$v=19$m=19456,t=2,p=1$Eee8zXybPBWukRgLUHLPSA$Z+noysX23k2RIVmsQPgfObeEmn4ST15gTrNExW2ZC4c', '2026-12-31 21:29:31.286118+00', NULL, NULL, NULL, NULL, NULL, NULL, 0, '{}');
 INSERT INTO public.credit VALUES ('newer');
+INSERT INTO public.credit VALUES ('paid');
 INSERT INTO public.credit VALUES ('awkward');
 INSERT INTO public.credit VALUES ('dead');
-INSERT INTO public.credit VALUES ('paid');
 INSERT INTO public.credit VALUES ('waiting');
-INSERT INTO public.remembered VALUES ('token', 'hl_NCAKYPSLNY37Q2IO4YVRLGCQZI');
-INSERT INTO public.remembered VALUES ('paid', 'hl_ad0c1aff1b9c53f5735b517101c6b7d6');
+INSERT INTO public.remembered VALUES ('token', 'hl_VTHOYG5XTHF5NKG5YR46Y365SH');
 INSERT INTO public.remembered VALUES ('newer', 'hl_d3ac230e9643ff621236c7d135e1bb37');
+INSERT INTO public.remembered VALUES ('paid', 'hl_ad0c1aff1b9c53f5735b517101c6b7d6');
 INSERT INTO public.remembered VALUES ('awkward', 'hl_e415112d507eae1acd22d9ffd9b41319');
 INSERT INTO public.remembered VALUES ('dead', 'hl_6080c03710f50446b2818e651b2a707e');
 SELECT pg_catalog.setval('hookledger.alert_messages_id_seq', 1, false);
