@@ -186,7 +186,7 @@ $$;
 
 -- For each of terms, the nearest events that have it, on one side of the event at the same place in pivots: 'before' it,
 -- 'after' it, or the newest 'apart' from it. A null per_term means all. As many again may come from the packed terms, and an
--- event may come twice. Citus can only ask for one term at a time.
+-- event may come twice. Terms are looked up in order, which walks the index once. Citus can only ask for one at a time.
 -- +goose StatementBegin
 CREATE FUNCTION hookledger.events_under(terms bigint[], pivots bigint[], side text, per_term integer)
 RETURNS TABLE (pivot bigint, event_id bigint) LANGUAGE plpgsql STABLE ROWS 10 AS $$
@@ -216,11 +216,11 @@ BEGIN
             END IF;
         END LOOP;
     ELSIF side = 'after' THEN
-        RETURN QUERY SELECT w.id, hit.event_id FROM (SELECT unnest(terms) AS term, unnest(pivots) AS id) w, LATERAL (
+        RETURN QUERY SELECT w.id, hit.event_id FROM (SELECT unnest(terms) AS term, unnest(pivots) AS id ORDER BY 1) w, LATERAL (
             SELECT t.event_id FROM hookledger.search_terms t WHERE t.term = w.term AND t.event_id > w.id ORDER BY t.event_id LIMIT per_term) hit
         WHERE w.term <> 0;
     ELSE
-        RETURN QUERY SELECT coalesce(w.id, 0), hit.event_id FROM (SELECT unnest(terms) AS term, unnest(pivots) AS id) w, LATERAL (
+        RETURN QUERY SELECT coalesce(w.id, 0), hit.event_id FROM (SELECT unnest(terms) AS term, unnest(pivots) AS id ORDER BY 1) w, LATERAL (
             SELECT t.event_id FROM hookledger.search_terms t
             WHERE t.term = w.term AND t.event_id < CASE side WHEN 'before' THEN w.id ELSE 9223372036854775807 END AND t.event_id <> coalesce(w.id, 0)
             ORDER BY t.event_id DESC LIMIT per_term) hit

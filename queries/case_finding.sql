@@ -31,14 +31,23 @@ SELECT t.case_id FROM hookledger.case_terms t WHERE t.term = ANY (@stale_terms::
 -- name: WatchedEvents :many
 -- Those of the events that name something watched, or whose email the event before or after has under another customer.
 -- That is enough to notice the first event of a second record, after which both are watched.
+-- An event is nearly always the newest with its email, and then one look-up answers for both sides.
+WITH newest AS (
+    SELECT other.pivot::bigint AS pivot, other.event_id::bigint AS event_id FROM hookledger.events_under(@email_terms::bigint[], @ids::bigint[], 'apart', 1) other
+), overtaken AS (
+    SELECT array_agg(w.term) AS terms, array_agg(w.id) AS ids FROM (SELECT unnest(@email_terms::bigint[]) AS term, unnest(@ids::bigint[]) AS id) w
+    WHERE (w.id IN (SELECT n.pivot FROM newest n WHERE n.event_id > n.pivot)) IS TRUE -- IS TRUE keeps it a hash table.
+)
 SELECT f.event_id FROM hookledger.payment_facts f
 WHERE EXISTS (SELECT 1 FROM hookledger.watched_terms) AND f.event_id = ANY (@ids::bigint[])
     AND EXISTS (SELECT 1 FROM hookledger.watched_terms w WHERE w.term = ANY (ARRAY[f.owner_term, f.link_term, f.object_term, f.invoice_term]) OFFSET 0)
 UNION
 SELECT beside.pivot FROM (
-    SELECT earlier.pivot, earlier.event_id FROM hookledger.events_under(@email_terms::bigint[], @ids::bigint[], 'before', 1) earlier
+    SELECT n.pivot, n.event_id FROM newest n WHERE n.event_id < n.pivot
     UNION ALL
-    SELECT later.pivot, later.event_id FROM hookledger.events_under(@email_terms::bigint[], @ids::bigint[], 'after', 1) later
+    SELECT earlier.pivot, earlier.event_id FROM overtaken, hookledger.events_under(overtaken.terms, overtaken.ids, 'before', 1) earlier
+    UNION ALL
+    SELECT later.pivot, later.event_id FROM overtaken, hookledger.events_under(overtaken.terms, overtaken.ids, 'after', 1) later
 ) beside
 WHERE (SELECT o.owner_term FROM hookledger.all_facts o WHERE o.event_id = beside.event_id LIMIT 1)
     <> (SELECT p.owner_term FROM hookledger.payment_facts p WHERE p.event_id = beside.pivot);
@@ -50,6 +59,7 @@ WHERE (SELECT o.owner_term FROM hookledger.all_facts o WHERE o.event_id = beside
 WITH paid AS MATERIALIZED (
     SELECT p.event_id, p.owner_term, p.link_term, p.object_term, p.order_term, p.invoice_term, p.card_twin, p.paid_at
     FROM hookledger.payment_facts p WHERE p.event_id = ANY (@ids::bigint[]) AND (p.twin <> 0 OR p.card_twin <> 0)
+    ORDER BY p.owner_term
 ), referenced AS (
     SELECT array_agg(p.order_term) || array_agg(p.invoice_term) AS terms, array_agg(p.event_id) || array_agg(p.event_id) AS ids FROM paid p
 )

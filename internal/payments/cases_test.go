@@ -65,6 +65,15 @@ func TestCasesAreTheSameInEveryOrderOfArrival(t *testing.T) {
 	}
 }
 
+func TestASecondRecordIsNoticedWhenItsEventsAreCheckedTogether(t *testing.T) {
+	t.Parallel()
+	d := newFixture(t)
+	again := fields{"customer": "cus_2", "payment_method_details": nil}
+	d.receive(paid("a", 0))
+	d.receive(paid("b", 40, again), paid("c", 9*day, again))
+	d.wantCases("double_charge ch_a ch_b")
+}
+
 func TestAPackedCustomerStillShowsADoubleChargeThatSharesOnlyACard(t *testing.T) {
 	t.Parallel()
 	d := newFixture(t)
