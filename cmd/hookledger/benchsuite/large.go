@@ -39,7 +39,7 @@ func (s *suite) held(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return s.againstEmpty(ctx, database, fmt.Sprintf("Delivered per second with %d held", count))
+		return s.againstEmpty(ctx, database, fmt.Sprintf("Delivered per second with %d held", count), s.Duration, atLeast(0.8))
 	})
 }
 
@@ -75,7 +75,12 @@ func (s *suite) large(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := s.againstEmpty(ctx, database, fmt.Sprintf("Delivered per second with %d stored", s.Events)); err != nil {
+		// A new connection maps the indexes' pages as it meets them, so short rounds mostly measure a start.
+		measure := fmt.Sprintf("Delivered per second with %d stored", s.Events)
+		if err := s.againstEmpty(ctx, database, fmt.Sprintf("%s, in a process's first %s", measure, s.Duration), s.Duration, noTarget); err != nil {
+			return err
+		}
+		if err := s.againstEmpty(ctx, database, measure, 4*s.Duration, atLeast(0.8)); err != nil {
 			return err
 		}
 		if err := s.on(ctx, database, s.hookledger, func(subject *bench.Subject) error { return s.prune(ctx, database, subject, h) }); err != nil {

@@ -31,6 +31,8 @@ type target struct {
 	met   func(ratio, ours float64) bool
 }
 
+var noTarget = target{met: func(_, _ float64) bool { return true }}
+
 func atLeast(bound float64) target {
 	return target{fmt.Sprintf("at least %g ×", bound), func(ratio, _ float64) bool { return ratio >= bound }}
 }
@@ -48,7 +50,9 @@ func (r *report) compare(measure, reference, format string, c comparison, t targ
 
 func (r *report) add(measure, ours, reference, ratio, target string, met bool) {
 	verdict := "met"
-	if !met {
+	if target == "" {
+		verdict = ""
+	} else if !met {
 		verdict = "**missed**"
 	}
 	r.rows = append(r.rows, row(measure, ours, reference, ratio, target, verdict))

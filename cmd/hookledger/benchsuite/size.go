@@ -22,6 +22,11 @@ const historySize = `SELECT sum(pg_total_relation_size(oid))::float8 FROM pg_cla
 // A cost is what events take of the database.
 type cost struct{ statements, bytes, wal float64 }
 
+// sizeLoad is large because a busy table grows by megabytes at a time.
+func (s *suite) sizeLoad(source string) bench.Load {
+	return bench.Load{Source: source, Connections: bench.Connections, Events: s.Events / 20}
+}
+
 // size counts what one more event takes of the database. The first events also pay for the room in which the queues turn over.
 func (s *suite) size(ctx context.Context) error {
 	s.report.table("Per event", "Statements", "Bytes stored", "Bytes of WAL")
@@ -29,11 +34,10 @@ func (s *suite) size(ctx context.Context) error {
 	for i, c := range []struct {
 		name, source string
 		start        starter
-		events       int
-	}{{"Hookledger, delivering", bench.Live, s.hookledger, s.Events / 40}, {"A", bench.Held, s.bareClaim, s.Events / 100}} {
+	}{{"Hookledger, delivering", bench.Live, s.hookledger}, {"A", bench.Held, s.bareClaim}} {
 		err := s.inNewDatabase(ctx, func(database bench.Database) error {
 			return s.on(ctx, database, c.start, func(subject *bench.Subject) (err error) {
-				costs[i], err = s.costOf(ctx, subject, bench.Load{Source: c.source, Connections: bench.Connections, Events: c.events})
+				costs[i], err = s.costOf(ctx, subject, s.sizeLoad(c.source))
 				return err
 			})
 		})
@@ -54,9 +58,9 @@ func (s *suite) size(ctx context.Context) error {
 // wait to be packed. Each is vacuumed as autovacuum would, which gives no room back but a table's end.
 func (s *suite) outliving(ctx context.Context, database bench.Database, subject *bench.Subject) error {
 	var sizes [2]float64
-	events := s.Events / 40
+	load := s.sizeLoad(bench.Live)
 	for i := range sizes {
-		load := bench.Load{Source: bench.Live, Connections: bench.Connections, Events: events, Age: time.Duration(len(sizes)-i) * time.Hour}
+		load.Age = time.Duration(len(sizes)-i) * time.Hour
 		if _, err := subject.Measure(ctx, load); err != nil {
 			return err
 		}
@@ -78,7 +82,7 @@ func (s *suite) outliving(ctx context.Context, database bench.Database, subject 
 			return err
 		}
 	}
-	bytes := (sizes[1] - sizes[0]) / float64(events)
+	bytes := (sizes[1] - sizes[0]) / float64(load.Events)
 	s.report.add("Of those, bytes that stay once it is pruned", fmt.Sprintf("%.0f", bytes), "", "", fmt.Sprint("at most ", outlivingTarget), bytes <= outlivingTarget)
 	return nil
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/hookledger/hookledger/internal/bench"
 )
@@ -53,9 +54,9 @@ func alternating(round int, steps ...func() error) error {
 	return nil
 }
 
-// againstEmpty compares the rate from end to end on a database with that on an empty one. The rounds share a
-// checkpoint, as those minutes of a running server would.
-func (s *suite) againstEmpty(ctx context.Context, database bench.Database, measure string) error {
+// againstEmpty compares the rate from end to end on a database with that on an empty one. Its rounds begin straight after
+// a checkpoint, and each has a new process.
+func (s *suite) againstEmpty(ctx context.Context, database bench.Database, measure string, each time.Duration, t target) error {
 	if err := s.rig.Checkpoint(ctx); err != nil {
 		return err
 	}
@@ -74,7 +75,7 @@ func (s *suite) againstEmpty(ctx context.Context, database bench.Database, measu
 		step := func(i int, on bench.Database) func() error {
 			return func() error {
 				return s.on(ctx, on, s.hookledger, func(subject *bench.Subject) (err error) {
-					runs[i], err = s.measure(ctx, subject, s.load(bench.Live))
+					runs[i], err = s.measure(ctx, subject, bench.Load{Source: bench.Live, Connections: bench.Connections, Duration: each})
 					return err
 				})
 			}
@@ -84,7 +85,7 @@ func (s *suite) againstEmpty(ctx context.Context, database bench.Database, measu
 		}
 		rate.add(runs[0][0].FinishedPerSecond(), runs[1][0].FinishedPerSecond())
 	}
-	s.report.compare(measure, "empty", "%.0f", rate, atLeast(0.8))
+	s.report.compare(measure, "empty", "%.0f", rate, t)
 	for _, empty := range empties {
 		if err := empty.Drop(ctx); err != nil {
 			return err
