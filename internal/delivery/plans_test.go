@@ -23,8 +23,8 @@ import (
 	"github.com/hookledger/hookledger/internal/loop"
 	"github.com/hookledger/hookledger/internal/payments"
 	"github.com/hookledger/hookledger/internal/search"
+	"github.com/hookledger/hookledger/internal/search/packtest"
 	"github.com/hookledger/hookledger/internal/testkit/apptest"
-	"github.com/hookledger/hookledger/internal/testkit/packtest"
 	"github.com/hookledger/hookledger/internal/testkit/pgtest"
 	"github.com/hookledger/hookledger/internal/traffic"
 )

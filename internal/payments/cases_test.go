@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/hookledger/hookledger/internal/fault"
-	"github.com/hookledger/hookledger/internal/testkit/packtest"
+	"github.com/hookledger/hookledger/internal/search/packtest"
 )
 
 func TestCasesAreTheSameInEveryOrderOfArrival(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hookledger/hookledger/internal/testkit/packtest"
+	"github.com/hookledger/hookledger/internal/search/packtest"
 	"github.com/hookledger/hookledger/internal/testkit/shop"
 )
 

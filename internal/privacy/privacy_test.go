@@ -21,8 +21,8 @@ import (
 	"github.com/hookledger/hookledger/internal/ledger"
 	"github.com/hookledger/hookledger/internal/retention"
 	"github.com/hookledger/hookledger/internal/search"
+	"github.com/hookledger/hookledger/internal/search/packtest"
 	"github.com/hookledger/hookledger/internal/testkit/apptest"
-	"github.com/hookledger/hookledger/internal/testkit/packtest"
 	"github.com/hookledger/hookledger/internal/testkit/pgtest"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/hookledger/hookledger/internal/testkit/packtest"
+	"github.com/hookledger/hookledger/internal/search/packtest"
 )
 
 func TestADisputeSparesEveryEventOfItsCustomerAndNoOther(t *testing.T) {

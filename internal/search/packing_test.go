@@ -13,7 +13,7 @@ import (
 
 	"github.com/hookledger/hookledger/internal/db"
 	"github.com/hookledger/hookledger/internal/search"
-	"github.com/hookledger/hookledger/internal/testkit/packtest"
+	"github.com/hookledger/hookledger/internal/search/packtest"
 	"github.com/hookledger/hookledger/internal/testkit/pgtest"
 )
 
