@@ -195,16 +195,20 @@ func startWorkload(t *testing.T, pool *pgxpool.Pool) workload {
 }
 
 func (w workload) claim(eventType, prefix string, count int) []intake.Claimed {
+	paidAt := int64(1790000000)
+	if prefix == "paid" { // After all that is packed, or each would have its customer reviewed in full.
+		paidAt = 1791000000
+	}
 	arrivals := make([]intake.Arrival, count)
 	for i := range arrivals {
 		name := fmt.Sprint(prefix, i)
 		object := fmt.Sprintf(`{"id":%q,"object":"customer"}`, name)
 		if strings.HasPrefix(eventType, "charge.") {
-			object = fmt.Sprintf(`{"id":"ch_%s","object":"charge","status":"succeeded","amount":4900,"currency":"usd","created":1790000000,"customer":%[1]q,
-				"receipt_email":"%[1]s@example.com","metadata":{"order_id":"order_%[1]s"},"payment_method_details":{"card":{"last4":"4242","fingerprint":%[1]q}}}`, name)
+			object = fmt.Sprintf(`{"id":"ch_%s","object":"charge","status":"succeeded","amount":4900,"currency":"usd","created":%[2]d,"customer":%[1]q,
+				"receipt_email":"%[1]s@example.com","metadata":{"order_id":"order_%[1]s"},"payment_method_details":{"card":{"last4":"4242","fingerprint":%[1]q}}}`, name, paidAt)
 		}
 		// Only the part after the last dot is in the id, so that one id can come with two types.
-		body := apptest.StripeEvent{ID: name + eventType[strings.LastIndex(eventType, "."):], Type: eventType, Object: object}.Body()
+		body := apptest.StripeEvent{ID: name + eventType[strings.LastIndex(eventType, "."):], Type: eventType, Created: paidAt, Object: object}.Body()
 		arrivals[i] = intake.Arrival{Source: w.source, Origin: ledger.OriginWebhook, Body: body, Identity: w.source.Sender.Identify(nil, body)}
 	}
 	claimed, err := w.intake.ClaimAll(w.t.Context(), arrivals)
